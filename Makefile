@@ -26,7 +26,7 @@ DIALECT := -std=gnu11 -D_GNU_SOURCE
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES)))
 USER_FLAGS := $(DIALECT) -Iuser -iquote . -isystem $(GEN) $(PACKAGE_CFLAGS) \
 	-DOVTRACE_VERSION='"$(VERSION)"'
-USER_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+USER_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 
 # A folder with rules of its own keeps them in a build.mk. It may add to:
 #   GENERATED          headers that must exist before user/ compiles

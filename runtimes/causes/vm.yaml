@@ -14,9 +14,9 @@
 - {cause: virtio-net, roles: [vmm], frames: [tun_chr_*_iter, tun_sendmsg, tun_recvmsg]}
 - {cause: vhost's workers, roles: [vmm], frames: [vhost_task_fn, vhost_worker]}
 
-# QEMU's names, then what Firecracker's and Cloud Hypervisor's mangled ones hold.
+# QEMU's names, then the modules of Firecracker and Cloud Hypervisor.
 - {cause: virtio-blk, roles: [vmm], frames: [virtio_blk_*, blk_aio_*, "*virtio*block*"]}
-- {cause: virtio-net, roles: [vmm], frames: [virtio_net_*, tap_*, qemu_send_packet*, "*virtio*3net*", handle_tx, handle_rx]}
+- {cause: virtio-net, roles: [vmm], frames: [virtio_net_*, tap_*, qemu_send_packet*, "*virtio*::net::*", handle_tx, handle_rx]}
 - {cause: virtio-fs, roles: [vmm], frames: [fuse_session_process*, fv_queue_*, "*virtiofsd*"]}
 - {cause: virtio-9p, roles: [vmm], frames: [v9fs_*, pdu_*]}
 - {cause: vsock, roles: [vmm], frames: ["*vsock*"]}

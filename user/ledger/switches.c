@@ -1,8 +1,8 @@
 #include "ledger/switches.h"
 
 #include "bpf/profile_records.h"
+#include "ledger/kernel_names.h"
 #include "ledger/lineage.h"
-#include "symbols/kernel.h"
 #include "symbols/syscalls.h"
 
 #include <bpf/bpf.h>

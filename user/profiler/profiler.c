@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "profiler/hooks.h"
 #include "profiler/stack_table.h"
-#include "symbols/kernel.h"
 
 #include <glib-unix.h>
 
@@ -78,8 +77,6 @@ struct profiler *profiler_open(struct ledger *ledger, GError **error)
 	profiler->hooks =
 		hooks_open(ledger_object(ledger),
 			   &(struct hooks_reader){ on_sample, on_calls, profiler }, error);
-	/* Reads them all, which should not fall into a trial. */
-	kernel_function(0);
 	return profiler->hooks ? g_steal_pointer(&profiler) : NULL;
 }
 

@@ -1,8 +1,8 @@
 #include "profiler/stack_table.h"
 
 #include "ledger/exit_reasons.h"
+#include "ledger/kernel_names.h"
 #include "symbols/elf_file.h"
-#include "symbols/kernel.h"
 #include "symbols/syscalls.h"
 
 #define MOST_BYTES (8 << 20)

@@ -1,5 +1,7 @@
 #include "symbols/table.h"
 
+#include "symbols/demangle.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -8,7 +10,8 @@
 struct symbol {
 	uint64_t start;
 	uint32_t size;
-	uint32_t name; /* its offset */
+	uint32_t name : 31; /* its offset, or a quark once it has been found */
+	bool found : 1;
 };
 
 struct symbol_table {
@@ -43,7 +46,7 @@ static struct symbol *symbol_at(const struct symbol_table *table, guint index)
 void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, const char *name,
 		      size_t room)
 {
-	struct symbol symbol = { start, MIN(size, UINT32_MAX), table->names->len };
+	struct symbol symbol = { start, MIN(size, UINT32_MAX), table->names->len, false };
 	size_t length = strnlen(name, MIN(room, LONGEST_SYMBOL));
 	guint count = table->symbols->len;
 
@@ -75,7 +78,7 @@ void symbol_table_sort(struct symbol_table *table)
 const char *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
 	guint low = 0, high = table->symbols->len;
-	const struct symbol *symbol;
+	struct symbol *symbol;
 
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
@@ -86,7 +89,11 @@ const char *symbol_table_find(const struct symbol_table *table, uint64_t address
 			high = middle;
 	}
 	symbol = low ? symbol_at(table, low - 1) : NULL;
-	return symbol && address - symbol->start < symbol->size
-		       ? g_intern_string(table->names->str + symbol->name)
-		       : NULL;
+	if (!symbol || address - symbol->start >= symbol->size)
+		return NULL;
+	if (!symbol->found)
+		symbol->name =
+			g_quark_from_static_string(demangled(table->names->str + symbol->name));
+	symbol->found = true;
+	return g_quark_to_string(symbol->name);
 }

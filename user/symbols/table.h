@@ -21,5 +21,5 @@ void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size,
 		      size_t room);
 /* After the last addition. Of several names for one address, the plainest stays. */
 void symbol_table_sort(struct symbol_table *table);
-/* Interned, or NULL if no function covers @address. */
+/* Demangled and interned, or NULL if no function covers @address. */
 const char *symbol_table_find(const struct symbol_table *table, uint64_t address);

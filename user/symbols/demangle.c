@@ -1,0 +1,33 @@
+#include "symbols/demangle.h"
+
+#include "symbols/table.h"
+
+#include <libiberty/demangle.h>
+#include <stdbool.h>
+
+/* S, T and B begin references to earlier parts, and each few of those can double the work. */
+#define MOST_REFERENCES 32
+
+/* libiberty sets no limit to its work, and an image's symbols are anybody's. */
+static bool is_tame(const char *symbol)
+{
+	unsigned int references = 0;
+
+	for (const char *at = symbol; (at = strpbrk(at, "STB")); at++)
+		references++;
+	/* Rust's G is followed by a count of lifetimes to print. */
+	return references <= MOST_REFERENCES &&
+	       (symbol[1] != 'R' ||
+		!g_regex_match_simple("[FD]G[[:alnum:]]{2,}_", symbol, G_REGEX_RAW, 0));
+}
+
+const char *demangled(const char *symbol)
+{
+	g_autofree char *name = NULL;
+
+	if ((g_str_has_prefix(symbol, "_Z") || g_str_has_prefix(symbol, "_R")) && is_tame(symbol))
+		name = cplus_demangle(symbol, DMGL_AUTO);
+	if (name)
+		name[strnlen(name, LONGEST_SYMBOL)] = '\0';
+	return g_intern_string(name && *name ? name : symbol);
+}
