@@ -9,10 +9,13 @@
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 #define PF_VCPU 0x1
+#define TASK_TRACED 0x8
+#define STOPPED_AT_CALL 0x85 /* SIGTRAP, as PTRACE_O_TRACESYSGOOD marks it */
 #define PART_BYTES (SAMPLE_PART_DEPTH * sizeof(__u64))
 #define STOP_SLOTS 32768
 
 __u16 span;
+bool counts_calls;
 __u64 lost_calls;
 __u16 session; /* counts the starts, since `stops` outlasts them */
 __u64 strangers[STRANGER_SLOTS];
@@ -143,27 +146,46 @@ int take_sample(void *ctx)
 	return 0;
 }
 
-SEC("tp_btf/sys_enter")
-int BPF_PROG(count_call, struct pt_regs *regs, __u64 number)
+static __always_inline void count(__u64 process, __u16 call)
 {
-	__u64 process = process_of(bpf_get_current_task_btf());
-	__u32 zero = 0;
+	__u32 zero = 0, hash = (process * GOLDEN_RATIO >> 32) + call;
 	struct call_counts *table = bpf_map_lookup_elem(&call_tables, &zero);
+	__u64 index =
+		call & CALL_TRACED ? CALL_SLOTS + hash % TRACED_CALL_SLOTS : hash % CALL_SLOTS;
 	struct call_count *slot;
 
-	if (!table || is_stranger(process))
-		return 0;
-	if (number > SYSCALL_LIMIT || is_32_bit(regs))
-		number = SYSCALL_LIMIT;
-	slot = &table->slots[((process * GOLDEN_RATIO >> 32) + number) % CALL_SLOTS];
-	if (slot->process != process || slot->syscall != number || slot->span != span ||
+	/* The verifier knows no bounds of a remainder. */
+	barrier_var(index);
+	if (!table || is_stranger(process) || index >= CALL_SLOTS + TRACED_CALL_SLOTS)
+		return;
+	slot = &table->slots[index];
+	if (slot->process != process || slot->syscall != call || slot->span != span ||
 	    slot->count == ~0U) {
 		if (slot->count && !send(slot, sizeof(*slot)))
 			__sync_fetch_and_add(&lost_calls, 1);
-		*slot = (struct call_count){ process, number, span };
+		*slot = (struct call_count){ process, call, span };
 	}
 	slot->count++;
+}
+
+SEC("tp_btf/sys_enter")
+int BPF_PROG(count_call, struct pt_regs *regs, __u64 number)
+{
+	count(process_of(bpf_get_current_task_btf()),
+	      number > SYSCALL_LIMIT || is_32_bit(regs) ? SYSCALL_LIMIT : number);
 	return 0;
+}
+
+/* A tracer can resume a task only once it is off its CPU, so each stop passes here just once. */
+static __always_inline void count_traced_call(struct task_struct *task)
+{
+	__u16 call;
+
+	if (!(task->__state & TASK_TRACED) ||
+	    BPF_CORE_READ(task, last_siginfo, si_code) != STOPPED_AT_CALL)
+		return;
+	call = syscall_under_way(task);
+	count(process_of(task), CALL_TRACED | (call < SYSCALL_LIMIT ? call : SYSCALL_LIMIT));
 }
 
 /* When each thread last left a CPU. A table is cheaper than task storage; a collision forgets. */
@@ -207,6 +229,8 @@ int BPF_PROG(sample_wait, bool preempt, struct task_struct *prev, struct task_st
 	__s64 waited_ns = clock_ns - stop.clock_ns;
 	struct stack_sample *sample;
 
+	if (!preempt && counts_calls)
+		count_traced_call(prev);
 	note_stop(prev, preempt, clock_ns);
 	if (stop.tid != next->pid || stop.session != session || !next->pid ||
 	    waited_ns <= bpf_get_prandom_u32() % SHORTEST_WAIT_NS || is_stranger(process_of(next)))

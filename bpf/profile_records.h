@@ -47,15 +47,20 @@ struct stack_sample {
 /* Each CPU counts in a table of these. One that has to give way goes to the ring. */
 struct call_count {
 	__u64 process;
-	__u16 syscall;
+	__u16 syscall; /* may have CALL_TRACED added */
 	__u16 span;
 	__u32 count;
 };
 
-#define CALL_SLOTS 2048
+/* It stopped the process for its tracer. Under gVisor's ptrace platform, it goes no further. */
+#define CALL_TRACED 0x8000
+
+/* Each kind has slots of its own, since one program can interrupt the other. */
+#define CALL_SLOTS 1536
+#define TRACED_CALL_SLOTS 512
 
 struct call_counts {
-	struct call_count slots[CALL_SLOTS];
+	struct call_count slots[CALL_SLOTS + TRACED_CALL_SLOTS];
 };
 
 /* User space notes processes whose stacks it does not want, each at this index. */

@@ -214,6 +214,10 @@ struct signal_struct {
 	unsigned long long sum_sched_runtime;
 };
 
+struct kernel_siginfo {
+	int si_code;
+};
+
 struct task_struct {
 	unsigned int __state;
 	void *stack;
@@ -243,6 +247,7 @@ struct task_struct {
 	__u64 self_exec_id;
 	struct bio_list *bio_list;
 	struct css_set *cgroups;
+	struct kernel_siginfo *last_siginfo;
 };
 
 struct bpf_iter_meta {

@@ -57,8 +57,13 @@ is_true() {
 	is_true '.results[0].syscalls | map({(.name): .count}) | add | .getppid == 4000 and .getpgid == 1000' explained.json
 	is_true '[.results[0].waits[] | select(.role == "payload" and .cause == "clock_nanosleep()").blocked_ns] |
 		add | . > 99e6 and . < 200e6' explained.json
-	# The host does not see a guest's calls, and the Sentry's stacks come from a stripped program.
-	is_true '.results[1] | (.syscalls | any(.name == "getrandom") and all(.count == null)) and .gap.named_share > 0.85' explained.json
+	# The host sees a guest's calls only on the ptrace platform. The Sentry's program is stripped.
+	if runsc flags 2>&1 | grep -qF 'default "ptrace"'; then
+		is_true '.results[1].syscalls | map({(.name): .count}) | add | .getppid == 4000 and .getpgid == 1000 and (has("munmap") | not)' explained.json
+	else
+		is_true '.results[1].syscalls | all(.count == null)' explained.json
+	fi
+	is_true '.results[1] | (.syscalls | any(.name == "getrandom" and .cpu_ns > 0)) and .gap.named_share > 0.85' explained.json
 	holds "$(share_of 'kernel.[(].Task[)].run' ';sentry;' <stacks) > 30"
 
 	truncate -s 100 "$RUN"/profiled/*-runc/stacks.jsonl
@@ -106,6 +111,12 @@ is_true() {
 	EOF
 	"$OVTRACE" stat --folded stacks -- python3 turns.py
 	within "$(share_of ';first ' ';(first|other) ' <stacks)" 70 10
+}
+
+@test "a call that a debugger traces counts once" {
+	need_program strace
+	"$OVTRACE" stat --explain --json json -- strace -o /dev/null "$KNOWN" calls 400
+	is_true '.explanation.syscalls | map({(.name): .count}) | add | .getpgid == 100' json
 }
 
 @test "stat --explain counts calls over many processes, and takes the user's patterns" {

@@ -1,5 +1,6 @@
 #include "base/fd.h"
 #include "scratch.h"
+#include "symbols/demangle.h"
 #include "symbols/elf_file.h"
 #include "symbols/go_table.h"
 #include "symbols/syscalls.h"
@@ -126,6 +127,29 @@ TEST(a_stripped_library_has_its_exports_and_with_a_debug_file_all)
 	assert_string_equal(function_in(scratch, "stripped", hidden + 1), "hidden");
 }
 
+TEST(cpp_and_rust_names_read_as_in_their_source)
+{
+	assert_string_equal(demangled("_ZN7rocksdb6DBImpl3GetERKNS_5SliceE"),
+			    "rocksdb::DBImpl::Get");
+	assert_string_equal(demangled("_ZN3vmm6virtio3net7process17h0123456789abcdefE"),
+			    "vmm::virtio::net::process");
+	assert_string_equal(demangled("_RNvNtCs1234_7mycrate3foo3bar"), "mycrate::foo::bar");
+	assert_string_equal(demangled("_Zebra"), "_Zebra");
+	assert_string_equal(demangled("main.(*T).Run"), "main.(*T).Run");
+}
+
+TEST(a_name_that_would_take_years_to_print_stays_mangled)
+{
+	const char *lifetimes = "_RINvC1a1fFGzzzzzzzz_EuE";
+	g_autoptr(GString) doubling = g_string_new("_Z1fI1aIiiE");
+
+	for (char earlier = '1'; earlier <= 'Z'; earlier += earlier == '9' ? 'A' - '9' : 1)
+		g_string_append_printf(doubling, "S0_IS%c_S%c_E", earlier, earlier);
+	g_string_append(doubling, "Evv");
+	assert_string_equal(demangled(doubling->str), doubling->str);
+	assert_string_equal(demangled(lifetimes), lifetimes);
+}
+
 TEST(system_calls_have_the_names_of_the_manual)
 {
 	assert_string_equal(syscall_name(SYS_pwrite64), "pwrite64");
@@ -141,6 +165,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(go_tables_of_every_version_are_read_and_none_beyond_its_end),
 		cmocka_unit_test(a_stripped_library_has_its_exports_and_with_a_debug_file_all),
+		cmocka_unit_test(cpp_and_rust_names_read_as_in_their_source),
+		cmocka_unit_test(a_name_that_would_take_years_to_print_stays_mangled),
 		cmocka_unit_test(system_calls_have_the_names_of_the_manual),
 	};
 

@@ -144,7 +144,7 @@ static bool is_counted(const struct profile_sums *profile)
 	return g_hash_table_size(profile->calls) && !profile->calls_lost;
 }
 
-/* A call that a Sentry handled may have been made any number of times. */
+/* Unless it was counted, a call that a Sentry served may have been made any number of times. */
 static void add_syscalls(struct explanation *explanation, const struct profile_sums *profile,
 			 const GPtrArray *running)
 {
@@ -156,10 +156,14 @@ static void add_syscalls(struct explanation *explanation, const struct profile_s
 		const struct sum *sum = running->pdata[i];
 
 		if (sum->keys[KEY_CALL])
-			sums_add(sums,
-				 (struct sum){ .keys = { sum->keys[KEY_CALL] },
-					       .value = ns_of(explanation, sum->role, sum->value),
-					       .other = sum->role == ROLE_PAYLOAD ? 0 : NAN });
+			sums_add(
+				sums,
+				(struct sum){ .keys = { sum->keys[KEY_CALL] },
+					      .value = ns_of(explanation, sum->role, sum->value),
+					      .other = sum->role == ROLE_PAYLOAD ||
+								       profile->sentry_calls_counted
+							       ? 0
+							       : NAN });
 	}
 	for (guint i = 0; i < counts->len; i++) {
 		const struct sum *count = counts->pdata[i];
@@ -230,7 +234,9 @@ void breakdown_fill(struct explanation *explanation, const struct profile_sums *
 	add_syscalls(explanation, profile, running);
 	add_waits(explanation, profile, false);
 	add_waits(explanation, profile, true);
-	explanation->calls_counted = is_counted(profile) && !explanation->roles[ROLE_SENTRY].cpu_ns;
+	explanation->calls_counted =
+		is_counted(profile) &&
+		(profile->sentry_calls_counted || !explanation->roles[ROLE_SENTRY].cpu_ns);
 	if (profile->lost_samples)
 		explanation_note(explanation, "%" PRIu64 " samples were lost",
 				 profile->lost_samples);

@@ -150,7 +150,9 @@ void profile_add_as(struct profile_sums *profile, const struct stack_record *rec
 		add_running(profile, &facts, record);
 	} else if (record->type == STACK_WAITING) {
 		add_waiting(profile, &facts, record);
-	} else if (facts.role == ROLE_PAYLOAD && !facts.stub) {
+	} else if (facts.role == ROLE_PAYLOAD && facts.stub == record->traced) {
+		/* A stub's other calls are the platform's; any other traced call is seen twice. */
+		profile->sentry_calls_counted |= facts.stub;
 		sums_add(profile->calls,
 			 (struct sum){ .keys = { record->syscall }, .value = record->count });
 	}

@@ -33,6 +33,7 @@ struct profile_sums {
 	unsigned int trials;
 	uint64_t lost_samples;
 	bool calls_lost;
+	bool sentry_calls_counted; /* @calls has those that a Sentry served */
 };
 
 /* Borrows @causes. */

@@ -49,6 +49,7 @@ struct stack_record {
 	uint64_t count;		 /* of samples, calls, or lost samples */
 	const int64_t *times_ns; /* of each sample */
 	uint64_t blocked_ns, runnable_ns;
+	bool traced; /* the calls were counted as they stopped the process for its tracer */
 	bool calls_lost;
 };
 

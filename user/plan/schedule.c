@@ -4,8 +4,7 @@
 
 /* Starting and stopping a sandbox, which a case's duration leaves out. */
 #define OVERHEAD_NS (300 * NS_PER_MS)
-/* Of the blocks. */
-#define PROFILED_EVERY 3
+#define LONGEST_PROFILED_STRIDE 6
 
 static bool applies(const struct bench_case *bench_case, const struct system *system)
 {
@@ -74,19 +73,20 @@ GArray *schedule_make(const GPtrArray *cases, const GPtrArray *systems, uint32_t
 	return trials;
 }
 
-bool schedule_has_profiled(const struct planned_trial *trial, const struct run_settings *settings)
+/* A short trial gives few samples, and a long one enough for several blocks. */
+unsigned int schedule_profiled_stride(int64_t trial_ns)
 {
-	return settings->profiled && trial->block % PROFILED_EVERY == 1;
+	return MIN(1 + 2 * (trial_ns / NS_PER_S), LONGEST_PROFILED_STRIDE);
 }
 
 double schedule_expected_s(const struct planned_trial *trial, const struct run_settings *settings)
 {
 	const struct bench_case *bench_case = trial->bench_case;
+	int64_t trial_ns = bench_case->duration_ns + OVERHEAD_NS;
 	double repeats = trial->block == 1 ? 1.0 + bench_case->unrecorded : 1;
 
-	repeats += schedule_has_profiled(trial, settings);
-	return repeats * (bench_case->duration_ns + bench_case->cooldown_ns + OVERHEAD_NS) /
-	       NS_PER_S;
+	repeats += settings->profiled && !((trial->block - 1) % schedule_profiled_stride(trial_ns));
+	return repeats * (trial_ns + bench_case->cooldown_ns) / NS_PER_S;
 }
 
 struct plan_entry schedule_entry(const struct planned_trial *trial)

@@ -13,7 +13,7 @@ struct planned_trial {
 	unsigned int block;
 	const struct bench_case *bench_case;
 	const struct system *system;
-	bool profiled; /* never in a plan: see schedule_has_profiled() */
+	bool profiled; /* never in a plan: see schedule_profiled_stride() */
 };
 
 /*
@@ -28,8 +28,9 @@ void schedule_add_block(GArray *trials, const struct bench_case *bench_case, uns
  */
 GArray *schedule_make(const GPtrArray *cases, const GPtrArray *systems, uint32_t seed,
 		      GError **error);
-/* Whether a profiled trial of the same case and system goes before @trial. */
-bool schedule_has_profiled(const struct planned_trial *trial, const struct run_settings *settings);
+/* How many blocks after a profiled trial of that length the next one of its case and system is due.
+ */
+unsigned int schedule_profiled_stride(int64_t trial_ns);
 /* How long the trial is expected to take, with its cool-down and all its forerunners. */
 double schedule_expected_s(const struct planned_trial *trial, const struct run_settings *settings);
 struct plan_entry schedule_entry(const struct planned_trial *trial);

@@ -126,6 +126,9 @@ static const char *unnamed_in(const struct mapped_code *code)
 	if (!code->inode)
 		return g_intern_string(g_str_equal(code->path, "[vdso]") ? code->path
 									 : "[anonymous code]");
+	/* runc starts itself through a mount of its own file, which it has detached. */
+	if (g_str_equal(name, "/"))
+		return g_intern_static_string("[unknown in a detached file]");
 	if (g_str_has_suffix(name, " (deleted)"))
 		*strrchr(name, ' ') = '\0';
 	frame = g_strdup_printf("[unknown in %s]", name);

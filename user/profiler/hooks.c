@@ -131,6 +131,7 @@ bool hooks_attach(struct hooks *hooks, bool calls, bool waits, GError **error)
 	struct profile_bpf *bpf = hooks->bpf;
 
 	bpf->bss->session++;
+	bpf->bss->counts_calls = calls;
 	bpf->bss->span = bpf->bss->lost = bpf->bss->lost_calls = 0;
 	memset(bpf->bss->strangers, 0, sizeof(bpf->bss->strangers));
 	hooks->skipped_before = skipped_calls(hooks);
@@ -170,7 +171,7 @@ static bool collect_calls(struct hooks *hooks)
 	if (bpf_map_lookup_elem(map, &zero, tables))
 		return false;
 	for (int cpu = 0; cpu < cpus; cpu++)
-		for (int i = 0; i < CALL_SLOTS; i++)
+		for (size_t i = 0; i < G_N_ELEMENTS(tables->slots); i++)
 			if (tables[cpu].slots[i].count)
 				hooks->reader.calls(&tables[cpu].slots[i], hooks->reader.context);
 	memset(tables, 0, cpus * sizeof(*tables));

@@ -144,6 +144,7 @@ void stack_table_add_calls(struct stack_table *table, const struct call_count *c
 	key.exit = NO_NUMBER;
 	record = &entry_for(table, &key, process, calls->span)->record;
 	record->type = STACK_CALLS;
+	record->traced = calls->syscall & CALL_TRACED;
 	record->count += calls->count;
 }
 
@@ -203,7 +204,7 @@ static void send_entry(const struct stack_table *table, const struct entry *entr
 	} else if (key->kind == SAMPLE_SOFTIRQ || key->kind == SAMPLE_WORK_ITEM) {
 		record.context = CONTEXT_SERVICE;
 	} else if (key->syscall != NO_NUMBER) {
-		record.syscall = syscall_name(key->syscall);
+		record.syscall = syscall_name(key->syscall & ~CALL_TRACED);
 	}
 	if (key->exit != NO_NUMBER && key->exit != EXIT_UNREADABLE)
 		record.exit = exit_reason_name(vendor_of_host(), key->exit);

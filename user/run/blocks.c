@@ -25,19 +25,24 @@ struct loop {
 	struct run *run;
 	progress_sink report;
 	GHashTable *finished; /* trial numbers */
-	GHashTable *warmed;   /* "experiment case system" */
+	GHashTable *warmed;   /* by cell_key() */
+	GHashTable *due;      /* the block of the next profiled trial, by cell_key() */
 	int64_t began_ns;
 	double expected_done_s;
 	double expected_left_s;
 };
 
+static char *cell_key(const struct planned_trial *trial)
+{
+	return g_strjoin(" ", trial->bench_case->experiment, trial->system->name,
+			 trial->bench_case->name, NULL);
+}
+
 static bool warm_up(struct loop *loop, const struct planned_trial *trial, GError **error)
 {
 	const struct bench_case *bench_case = trial->bench_case;
 
-	if (!bench_case->unrecorded ||
-	    !g_hash_table_add(loop->warmed, g_strjoin(" ", bench_case->experiment,
-						      trial->system->name, bench_case->name, NULL)))
+	if (!bench_case->unrecorded || !g_hash_table_add(loop->warmed, cell_key(trial)))
 		return true;
 	for (unsigned int i = 0; i < bench_case->unrecorded; i++) {
 		g_autoptr(result_t) result = scratch_trial_run(loop->run->run_context, bench_case,
@@ -80,27 +85,37 @@ static struct result *record_trial(const struct run *run, const struct planned_t
 }
 
 /* It goes first, so that a finished trial means that both are. */
-static bool run_profiled(const struct run *run, struct planned_trial trial, GError **error)
+static bool run_profiled(struct loop *loop, struct planned_trial trial, GError **error)
 {
+	const struct run *run = loop->run;
 	g_autofree char *all = g_build_filename(run->path, RUN_FOLDER_PROFILED, NULL);
-	g_autofree char *finished = NULL;
+	g_autofree char *key = cell_key(&trial), *finished = NULL;
 
 	trial.profiled = true;
 	finished = folder_of(run, &trial);
-	if (!schedule_has_profiled(&trial, &run->settings) ||
+	if (!run->settings.profiled ||
+	    trial.block < GPOINTER_TO_UINT(g_hash_table_lookup(loop->due, key)) ||
 	    g_file_test(finished, G_FILE_TEST_EXISTS))
 		return true;
 	if (!run_dir_make_folder(all, error))
 		return false;
 	for (int attempt = 1;; attempt++) {
-		g_autoptr(result_t) result =
-			cooldown_wait(run->run_context->cpus, trial.bench_case, error)
-				? record_trial(run, &trial, error)
-				: NULL;
+		g_autoptr(result_t) result = NULL;
+		int64_t began_ns;
 
+		if (!cooldown_wait(run->run_context->cpus, trial.bench_case, error))
+			return false;
+		began_ns = clock_now_ns();
+		result = record_trial(run, &trial, error);
 		malloc_trim(0);
-		if (!result || result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
-			return result;
+		if (!result)
+			return false;
+		g_hash_table_insert(
+			loop->due, g_strdup(key),
+			GUINT_TO_POINTER(trial.block +
+					 schedule_profiled_stride(clock_now_ns() - began_ns)));
+		if (result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
+			return true;
 		if (!trial_folder_set_aside(finished, error))
 			return false;
 	}
@@ -121,7 +136,7 @@ static bool run_one(struct loop *loop, const struct planned_trial *trial, GError
 	g_autoptr(result_t) result = NULL;
 
 	report(loop, trial, NULL);
-	if (!warm_up(loop, trial, error) || !run_profiled(loop->run, *trial, error) ||
+	if (!warm_up(loop, trial, error) || !run_profiled(loop, *trial, error) ||
 	    !cooldown_wait(loop->run->run_context->cpus, trial->bench_case, error))
 		return false;
 	result = record_trial(loop->run, trial, error);
@@ -194,9 +209,12 @@ bool blocks_run(struct run *run, progress_sink report_progress, GError **error)
 {
 	g_autoptr(GHashTable) finished = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) warmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct loop loop = {
-		.run = run, .report = report_progress, .finished = finished, .warmed = warmed
-	};
+	g_autoptr(GHashTable) due = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct loop loop = { .run = run,
+			     .report = report_progress,
+			     .finished = finished,
+			     .warmed = warmed,
+			     .due = due };
 
 	run->run_context->run_dir = run->path;
 	if (!find_finished(&loop, error))

@@ -77,6 +77,7 @@ void stack_writer_add(const struct stack_record *record, void *context)
 	put_numbers(file, "times_ns", record->times_ns, record->times_ns ? record->count : 0);
 	put_number(file, "blocked_ns", record->blocked_ns);
 	put_number(file, "runnable_ns", record->runnable_ns);
+	put_flag(file, "traced", record->traced);
 	put_flag(file, "calls_lost", record->calls_lost);
 	fputs("}\n", file);
 }
@@ -148,6 +149,7 @@ static bool read_line(const cJSON *line, void *context, GError **error)
 		.count = amount(line, "count"),
 		.blocked_ns = amount(line, "blocked_ns"),
 		.runnable_ns = amount(line, "runnable_ns"),
+		.traced = cJSON_IsTrue(json_get(line, "traced")),
 		.calls_lost = cJSON_IsTrue(json_get(line, "calls_lost")),
 	};
 	if (type < 0 || where < 0 || !read_frames(replay, line, &record.frames) ||
