@@ -7,6 +7,7 @@
 #include "unit.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #define TEXT 0x401000
@@ -60,17 +61,19 @@ TEST(go_tables_of_every_version_are_read_and_none_beyond_its_end)
 	for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
 		g_autoptr(GByteArray) bytes =
 			go_table(versions[i].magic, versions[i].header_words, versions[i].width);
-		g_autoptr(symbol_table_t) table = symbol_table_new();
+		auto_fd int fd = memfd_create("table", MFD_CLOEXEC);
+		struct file_part whole = { fd, 0, write(fd, bytes->data, bytes->len) };
+		g_autoptr(symbol_table_t) table = go_table_read(whole, TEXT);
 
-		assert_int_equal(go_table_read(bytes->data, bytes->len, TEXT, table), 2);
 		assert_null(symbol_table_find(table, TEXT - 1));
 		assert_string_equal(symbol_table_find(table, TEXT + 0x3f), "main.a");
 		assert_string_equal(symbol_table_find(table, TEXT + 0x40), "os.Exit");
 		assert_null(symbol_table_find(table, TEXT + 0x60));
 		for (size_t size = 0; size < bytes->len - 16; size++) {
-			g_autofree uint8_t *cut = g_memdup2(bytes->data, size);
+			g_autoptr(symbol_table_t) cut =
+				go_table_read(file_part_within(whole, 0, size), TEXT);
 
-			assert_int_equal(go_table_read(cut, size, TEXT, table), 0);
+			assert_null(symbol_table_find(cut, TEXT));
 		}
 	}
 }
@@ -134,6 +137,8 @@ TEST(cpp_and_rust_names_read_as_in_their_source)
 	assert_string_equal(demangled("_ZN3vmm6virtio3net7process17h0123456789abcdefE"),
 			    "vmm::virtio::net::process");
 	assert_string_equal(demangled("_RNvNtCs1234_7mycrate3foo3bar"), "mycrate::foo::bar");
+	assert_string_equal(demangled("_Z4sorti.isra.0"), "sort");
+	assert_string_equal(demangled("memcpy@@GLIBC_2.14"), "memcpy");
 	assert_string_equal(demangled("_Zebra"), "_Zebra");
 	assert_string_equal(demangled("main.(*T).Run"), "main.(*T).Run");
 }

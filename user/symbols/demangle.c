@@ -21,13 +21,27 @@ static bool is_tame(const char *symbol)
 		!g_regex_match_simple("[FD]G[[:alnum:]]{2,}_", symbol, G_REGEX_RAW, 0));
 }
 
+static char *without_suffix(const char *symbol)
+{
+	static const char *const marks[] = { "@", ".constprop.", ".isra.", ".part.", ".cold" };
+	char *plain = g_strdup(symbol);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+		char *mark = strstr(plain, marks[i]);
+
+		if (mark && mark != plain)
+			*mark = '\0';
+	}
+	return plain;
+}
+
 const char *demangled(const char *symbol)
 {
-	g_autofree char *name = NULL;
+	g_autofree char *plain = without_suffix(symbol), *name = NULL;
 
-	if ((g_str_has_prefix(symbol, "_Z") || g_str_has_prefix(symbol, "_R")) && is_tame(symbol))
-		name = cplus_demangle(symbol, DMGL_AUTO);
+	if ((g_str_has_prefix(plain, "_Z") || g_str_has_prefix(plain, "_R")) && is_tame(plain))
+		name = cplus_demangle(plain, DMGL_AUTO);
 	if (name)
 		name[strnlen(name, LONGEST_SYMBOL)] = '\0';
-	return g_intern_string(name && *name ? name : symbol);
+	return g_intern_string(name && *name ? name : plain);
 }

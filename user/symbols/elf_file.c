@@ -1,19 +1,19 @@
 #include "symbols/elf_file.h"
 
 #include "base/fd.h"
+#include "symbols/demangle.h"
 #include "symbols/go_program.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
-#include <string.h>
 
 #define MOST_SEGMENTS 16
 #define LONGEST_BUILD_ID 64
+#define MOST_GO_EXPORT_BYTES (256 << 10)
 
 struct elf_file {
 	GElf_Phdr code[MOST_SEGMENTS];
 	unsigned int segments;
-	struct symbol_table *go, *symbols;
+	struct symbol_table *go, *symbols; /* each may be NULL */
 };
 
 static void read_segments(Elf *elf, struct elf_file *file)
@@ -25,47 +25,29 @@ static void read_segments(Elf *elf, struct elf_file *file)
 			file->code[file->segments++] = segment;
 }
 
-/* Without a version, or the suffix of a copy that the compiler has specialised. */
-static size_t plain_length(const char *name, size_t room)
+static struct symbol_table *read_symbols(const struct sections *sections, const char *section_name)
 {
-	static const char *const marks[] = { "@", ".constprop.", ".isra.", ".part.", ".cold" };
-	size_t length = strnlen(name, MIN(room, LONGEST_SYMBOL));
-
-	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-		const char *mark = memmem(name, length, marks[i], strlen(marks[i]));
-
-		length = mark ? (size_t)(mark - name) : length;
-	}
-	return length;
-}
-
-static void add_symbol(const GElf_Sym *symbol, const Elf_Data *names, struct symbol_table *table)
-{
-	int type = GELF_ST_TYPE(symbol->st_info);
-	const char *name;
-
-	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol->st_shndx == SHN_UNDEF ||
-	    symbol->st_name >= names->d_size)
-		return;
-	name = (const char *)names->d_buf + symbol->st_name;
-	symbol_table_add(table, symbol->st_value, symbol->st_size, name,
-			 plain_length(name, names->d_size - symbol->st_name));
-}
-
-static bool read_symbols(Elf *elf, const char *section_name, struct symbol_table *table)
-{
-	struct section section = section_named(elf, section_name);
-	const Elf_Data *names = section.data ? section_at(elf, section.header.sh_link).data : NULL;
+	struct section section = section_named(sections, section_name);
+	Elf_Data *data = section_data(section);
+	struct symbol_table *table;
 	GElf_Sym symbol;
 
-	for (int i = 0; names && gelf_getsym(section.data, i, &symbol); i++)
-		add_symbol(&symbol, names, table);
-	return names;
+	if (!data)
+		return NULL;
+	table = symbol_table_new(section_at(sections, section.header.sh_link).bytes, demangled);
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+
+		if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
+		    !symbol_table_add(table, symbol.st_value, symbol.st_size, symbol.st_name))
+			break;
+	}
+	return table;
 }
 
-static char *debug_path(Elf *elf, const char *debug_folder)
+static char *debug_path(const struct sections *sections, const char *debug_folder)
 {
-	Elf_Data *data = section_named(elf, ".note.gnu.build-id").data;
+	Elf_Data *data = section_data(section_named(sections, ".note.gnu.build-id"));
 	size_t name, id;
 	GElf_Nhdr note;
 	GString *path;
@@ -80,31 +62,31 @@ static char *debug_path(Elf *elf, const char *debug_folder)
 	return g_string_free(g_string_append(path, ".debug"), false);
 }
 
-static bool read_debug_file(Elf *elf, const char *debug_folder, struct symbol_table *table)
+static struct symbol_table *read_debug_file(const struct sections *sections,
+					    const char *debug_folder)
 {
-	g_autofree char *path = debug_path(elf, debug_folder);
+	g_autofree char *path = debug_path(sections, debug_folder);
 	auto_fd int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	g_autoptr(Elf) debug = fd < 0 ? NULL : sections_open(fd);
+	g_auto(sections_t) debug = sections_open(fd);
 
-	return debug && read_symbols(debug, ".symtab", table);
+	return debug.elf ? read_symbols(&debug, ".symtab") : NULL;
 }
 
 struct elf_file *elf_file_read(int fd, const char *debug_folder)
 {
 	struct elf_file *file = g_new0(struct elf_file, 1);
-	g_autoptr(Elf) elf = sections_open(fd);
+	g_auto(sections_t) sections = sections_open(fd);
 
-	file->go = symbol_table_new();
-	file->symbols = symbol_table_new();
-	if (!elf)
+	if (!sections.elf)
 		return file;
-	read_segments(elf, file);
-	go_program_read(elf, file->go);
-	if (!read_symbols(elf, ".symtab", file->symbols) &&
-	    !read_debug_file(elf, debug_folder, file->symbols))
-		read_symbols(elf, ".dynsym", file->symbols);
-	symbol_table_sort(file->go);
-	symbol_table_sort(file->symbols);
+	read_segments(sections.elf, file);
+	file->go = go_program_read(&sections);
+	file->symbols =
+		read_symbols(&sections, ".symtab") ?: read_debug_file(&sections, debug_folder);
+	/* A Go program that can load plug-ins exports megabytes of what its table has anyway. */
+	if (!file->symbols &&
+	    !(file->go && section_named(&sections, ".dynsym").bytes.size > MOST_GO_EXPORT_BYTES))
+		file->symbols = read_symbols(&sections, ".dynsym");
 	return file;
 }
 

@@ -2,17 +2,16 @@
 
 #include "symbols/go_table.h"
 
-#include <string.h>
-
 /* The place of `text` in the runtime's moduledata, in words. */
 #define MODULE_TEXT_WORD 22
 /* Other data may look like a table's header, but hardly this often. */
 #define MOST_CANDIDATES 8
 
 /* A linker may leave a position-independent program's pointers to its relocations. */
-static uint64_t relocated(Elf *elf, uint64_t address)
+static uint64_t relocated(const struct sections *sections, uint64_t address)
 {
-	Elf_Data *data = section_named(elf, ".rela.dyn").data ?: section_named(elf, ".rela").data;
+	Elf_Data *data = section_data(section_named(sections, ".rela.dyn"))
+				 ?: section_data(section_named(sections, ".rela"));
 	GElf_Rela relocation;
 
 	for (int i = 0; data && gelf_getrela(data, i, &relocation); i++)
@@ -21,49 +20,51 @@ static uint64_t relocated(Elf *elf, uint64_t address)
 	return 0;
 }
 
-static uint64_t pointer_at(Elf *elf, const struct section *section, size_t offset, size_t size)
+static uint64_t pointer_at(const struct sections *sections, const struct section *section,
+			   size_t offset, size_t size)
 {
 	uint64_t value = 0;
 
-	if (!section->data || offset + size > section->data->d_size)
-		return 0;
-	memcpy(&value, (const char *)section->data->d_buf + offset, size);
-	return value ?: relocated(elf, section->header.sh_addr + offset);
+	file_part_read(file_part_within(section->bytes, offset, size), &value, size);
+	return value ?: relocated(sections, section->header.sh_addr + offset);
 }
 
 /* C code may come before Go's in .text. Go 1.26 gives the start only in its moduledata. */
-static uint64_t text_start(Elf *elf, const struct section *section, size_t offset)
+static uint64_t text_start(const struct sections *sections, const struct section *section,
+			   size_t offset)
 {
-	size_t size = gelf_getclass(elf) == ELFCLASS32 ? 4 : 8;
-	struct section module = section_named(elf, ".go.module");
+	size_t size = gelf_getclass(sections->elf) == ELFCLASS32 ? 4 : 8;
+	struct section module = section_named(sections, ".go.module");
 
-	return module.data ? pointer_at(elf, &module, MODULE_TEXT_WORD * size, size)
-			   : pointer_at(elf, section, offset + GO_TEXT_START_OFFSET(size), size);
+	return module.place
+		       ? pointer_at(sections, &module, MODULE_TEXT_WORD * size, size)
+		       : pointer_at(sections, section, offset + GO_TEXT_START_OFFSET(size), size);
 }
 
-static void read_section(Elf *elf, const struct section *section, struct symbol_table *table)
+static struct symbol_table *search(const struct sections *sections, const struct section *section)
 {
-	const uint8_t *bytes = section->data->d_buf;
-	size_t size = section->data->d_size;
+	struct cursor cursor = { .part = section->bytes };
+	struct symbol_table *table = NULL;
 
-	for (size_t at = 0, tried = 0; at < size && tried < MOST_CANDIDATES; at += 4) {
-		if (bytes[at] < 0xf0 || !go_table_begins(bytes + at, size - at))
+	for (size_t at = 0, tried = 0; !table && !cursor.overrun && tried < MOST_CANDIDATES;
+	     at += 4) {
+		if (!go_table_begins(cursor_number(&cursor, at, sizeof(uint64_t))))
 			continue;
-		if (go_table_read(bytes + at, size - at, text_start(elf, section, at), table))
-			return;
+		table = go_table_read(file_part_within(section->bytes, at, UINT64_MAX),
+				      text_start(sections, section, at));
 		tried++;
 	}
+	return table;
 }
 
-void go_program_read(Elf *elf, struct symbol_table *table)
+struct symbol_table *go_program_read(const struct sections *sections)
 {
-	struct section section = section_named(elf, ".gopclntab");
+	struct section section = section_named(sections, ".gopclntab");
 
-	if (!section.data)
-		section = section_named(elf, ".data.rel.ro.gopclntab");
+	if (!section.place)
+		section = section_named(sections, ".data.rel.ro.gopclntab");
 	/* An external linker merges that one with its kind. */
-	if (!section.data && section_named(elf, ".go.buildinfo").data)
-		section = section_named(elf, ".data.rel.ro");
-	if (section.data)
-		read_section(elf, &section, table);
+	if (!section.place && section_named(sections, ".go.buildinfo").place)
+		section = section_named(sections, ".data.rel.ro");
+	return section.place ? search(sections, &section) : NULL;
 }

@@ -4,5 +4,5 @@
 #include "symbols/sections.h"
 #include "symbols/table.h"
 
-/* Adds nothing for a program in another language. */
-void go_program_read(Elf *elf, struct symbol_table *table);
+/* NULL for a program in another language. */
+struct symbol_table *go_program_read(const struct sections *sections);

@@ -1,7 +1,5 @@
 #include "symbols/go_table.h"
 
-#include <string.h>
-
 #define HEADER_BYTES 8
 
 /* Which words after the header hold the offsets of two parts; 0 where there are no parts. */
@@ -16,74 +14,76 @@ static const struct version {
 	{ 0xfffffff1, 3, 7, true },  /* 1.20 */
 };
 
-struct reader {
-	const uint8_t *bytes;
-	size_t size;
-	bool overrun;
-};
-
-static uint64_t number_at(struct reader *reader, uint64_t offset, size_t width)
+static size_t pointer_size_of(uint64_t header)
 {
-	uint64_t value = 0;
-
-	if (offset > reader->size || width > reader->size - offset)
-		reader->overrun = true;
-	else
-		memcpy(&value, reader->bytes + offset, width);
-	return GUINT64_FROM_LE(value);
+	return header >> 56;
 }
 
-static const struct version *version_of(const uint8_t *bytes, size_t size)
+static const struct version *version_of(uint64_t header)
 {
-	uint32_t magic = number_at(&(struct reader){ bytes, size, false }, 0, sizeof(magic));
-
-	if (size < HEADER_BYTES || bytes[4] || bytes[5] || (bytes[7] != 4 && bytes[7] != 8))
+	if (pointer_size_of(header) != 4 && pointer_size_of(header) != 8)
 		return NULL;
+	/* Two zero bytes follow the magic number. */
 	for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
-		if (versions[i].magic == magic)
+		if (versions[i].magic == (header & UINT64_C(0xffffffffffff)))
 			return &versions[i];
 	return NULL;
 }
 
-bool go_table_begins(const uint8_t *bytes, size_t size)
+bool go_table_begins(uint64_t header)
 {
-	return version_of(bytes, size);
+	return version_of(header);
 }
 
-static uint64_t header_word(struct reader *reader, unsigned int index)
+static uint64_t header_word(struct cursor *cursor, unsigned int index)
 {
-	size_t pointer_size = reader->bytes[7];
+	size_t pointer_size = pointer_size_of(cursor_number(cursor, 0, HEADER_BYTES));
 
-	return number_at(reader, HEADER_BYTES + index * pointer_size, pointer_size);
+	return cursor_number(cursor, HEADER_BYTES + index * pointer_size, pointer_size);
 }
 
-size_t go_table_read(const uint8_t *bytes, size_t size, uint64_t text_start,
-		     struct symbol_table *table)
+/* The next part begins where they end. */
+static struct file_part names_of(struct cursor *cursor, const struct version *version)
 {
-	const struct version *version = version_of(bytes, size);
-	struct reader reader = { bytes, size, false };
-	uint64_t count, names, functions, pairs;
+	uint64_t start = header_word(cursor, version->names_word);
+
+	if (!version->names_word)
+		return cursor->part;
+	return file_part_within(cursor->part, start,
+				header_word(cursor, version->names_word + 1) - start);
+}
+
+struct symbol_table *go_table_read(struct file_part bytes, uint64_t text_start)
+{
+	struct cursor pairs = { .part = bytes }, records = { .part = bytes };
+	uint64_t header = cursor_number(&pairs, 0, HEADER_BYTES), count, base, at, last_record = 0;
+	const struct version *version = version_of(header);
+	g_autoptr(symbol_table_t) table = NULL;
 	size_t width;
 
 	if (!version)
-		return 0;
-	width = version->relative ? sizeof(uint32_t) : bytes[7];
-	count = header_word(&reader, 0);
-	names = version->names_word ? header_word(&reader, version->names_word) : 0;
-	functions = version->functions_word ? header_word(&reader, version->functions_word) : 0;
-	pairs = version->functions_word ? functions : HEADER_BYTES + width;
+		return NULL;
+	width = version->relative ? sizeof(uint32_t) : pointer_size_of(header);
+	count = header_word(&pairs, 0);
+	base = version->functions_word ? header_word(&pairs, version->functions_word) : 0;
+	at = version->functions_word ? base : HEADER_BYTES + width;
 	/* Pairs of a function's address and the offset of its record; then the end of the last. */
-	for (uint64_t i = 0; i < count; i++, pairs += 2 * width) {
-		uint64_t start = number_at(&reader, pairs, width);
-		uint64_t record = functions + number_at(&reader, pairs + width, width);
-		uint64_t end = number_at(&reader, pairs + 2 * width, width);
-		uint64_t name = names + number_at(&reader, record + width, sizeof(uint32_t));
+	for (; count--; at += 2 * width) {
+		uint64_t start = cursor_number(&pairs, at, width);
+		uint64_t record = base + cursor_number(&pairs, at + width, width);
+		uint64_t end = cursor_number(&pairs, at + 2 * width, width);
+		uint64_t repeated = cursor_number(&records, record, width);
+		uint64_t name = cursor_number(&records, record + width, sizeof(uint32_t));
 
-		if (number_at(&reader, record, width) != start || reader.overrun || end < start ||
-		    name >= size)
-			return i;
-		symbol_table_add(table, start + (version->relative ? text_start : 0), end - start,
-				 (const char *)bytes + name, size - name);
+		/* Records are in order, so no part of the file is read twice. */
+		if (repeated != start || end < start || record <= last_record || pairs.overrun ||
+		    records.overrun)
+			break;
+		last_record = record;
+		table = table ?: symbol_table_new(names_of(&pairs, version), g_intern_string);
+		if (!symbol_table_add(table, start + (version->relative ? text_start : 0),
+				      end - start, name))
+			break;
 	}
-	return count;
+	return g_steal_pointer(&table);
 }

@@ -20,40 +20,54 @@ static gboolean has_plain_counts(int fd)
 	return header.wide.e_shnum && header.wide.e_phnum != PN_XNUM;
 }
 
-Elf *sections_open(int fd)
+struct sections sections_open(int fd)
 {
-	g_autoptr(Elf) elf = NULL;
+	struct sections sections = { NULL, fd };
 
 	elf_version(EV_CURRENT);
 	if (has_plain_counts(fd))
-		elf = elf_begin(fd, ELF_C_READ, NULL);
-	return elf_kind(elf) == ELF_K_ELF ? g_steal_pointer(&elf) : NULL;
+		sections.elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (elf_kind(sections.elf) != ELF_K_ELF)
+		sections_close(&sections);
+	return sections;
 }
 
-struct section section_at(Elf *elf, size_t index)
+void sections_close(struct sections *sections)
 {
-	Elf_Scn *place = elf_getscn(elf, index);
-	struct section section = { 0 };
-
-	if (place && gelf_getshdr(place, &section.header) &&
-	    section.header.sh_size <= LARGEST_SECTION &&
-	    !(section.header.sh_flags & SHF_COMPRESSED))
-		section.data = elf_getdata(place, NULL);
-	if (section.data && !section.data->d_buf)
-		section.data = NULL;
-	return section;
+	g_clear_pointer(&sections->elf, elf_end);
 }
 
-struct section section_named(Elf *elf, const char *name)
+struct section section_at(const struct sections *sections, size_t index)
 {
-	size_t names_index = 0, size = strlen(name) + 1;
-	const Elf_Data *names =
-		elf_getshdrstrndx(elf, &names_index) ? NULL : section_at(elf, names_index).data;
+	Elf_Scn *place = elf_getscn(sections->elf, index);
 	GElf_Shdr header;
 
-	for (Elf_Scn *place = NULL; names && (place = elf_nextscn(elf, place));)
+	if (!place || !gelf_getshdr(place, &header) || header.sh_type == SHT_NOBITS ||
+	    !header.sh_size || header.sh_size > LARGEST_SECTION || header.sh_flags & SHF_COMPRESSED)
+		return (struct section){ 0 };
+	return (struct section){ place,
+				 header,
+				 { sections->fd, header.sh_offset, header.sh_size } };
+}
+
+Elf_Data *section_data(struct section section)
+{
+	Elf_Data *data = elf_getdata(section.place, NULL);
+
+	return data && data->d_buf ? data : NULL;
+}
+
+struct section section_named(const struct sections *sections, const char *name)
+{
+	size_t names_index = 0, size = strlen(name) + 1;
+	const Elf_Data *names = elf_getshdrstrndx(sections->elf, &names_index)
+					? NULL
+					: section_data(section_at(sections, names_index));
+	GElf_Shdr header;
+
+	for (Elf_Scn *place = NULL; names && (place = elf_nextscn(sections->elf, place));)
 		if (gelf_getshdr(place, &header) && header.sh_name + size <= names->d_size &&
 		    !memcmp((const char *)names->d_buf + header.sh_name, name, size))
-			return section_at(elf, elf_ndxscn(place));
+			return section_at(sections, elf_ndxscn(place));
 	return (struct section){ 0 };
 }

@@ -1,11 +1,9 @@
 #include "symbols/table.h"
 
-#include "symbols/demangle.h"
-
-#include <stdbool.h>
 #include <string.h>
 
-#define MOST_BYTES (48 << 20)
+#define MOST_NAME_BYTES (32 << 20)
+#define MOST_SYMBOLS (1 << 20)
 
 struct symbol {
 	uint64_t start;
@@ -16,16 +14,22 @@ struct symbol {
 
 struct symbol_table {
 	GArray *symbols;
-	GString *names;
+	char *names;
+	size_t names_size;
+	symbol_speller spell;
 	bool unsorted;
 };
 
-struct symbol_table *symbol_table_new(void)
+struct symbol_table *symbol_table_new(struct file_part names, symbol_speller spell)
 {
 	struct symbol_table *table = g_new0(struct symbol_table, 1);
+	size_t room = MIN(names.size, MOST_NAME_BYTES);
 
 	table->symbols = g_array_new(false, false, sizeof(struct symbol));
-	table->names = g_string_new(NULL);
+	table->names = g_malloc(room + 1);
+	table->names_size = file_part_read(names, table->names, room);
+	table->names[table->names_size] = '\0';
+	table->spell = spell;
 	return table;
 }
 
@@ -34,7 +38,7 @@ void symbol_table_free(struct symbol_table *table)
 	if (!table)
 		return;
 	g_array_unref(table->symbols);
-	g_string_free(table->names, true);
+	g_free(table->names);
 	g_free(table);
 }
 
@@ -43,44 +47,57 @@ static struct symbol *symbol_at(const struct symbol_table *table, guint index)
 	return &g_array_index(table->symbols, struct symbol, index);
 }
 
-void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, const char *name,
-		      size_t room)
+bool symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, uint64_t name)
 {
-	struct symbol symbol = { start, MIN(size, UINT32_MAX), table->names->len, false };
-	size_t length = strnlen(name, MIN(room, LONGEST_SYMBOL));
+	struct symbol symbol = { start, MIN(size, UINT32_MAX), name, false };
 	guint count = table->symbols->len;
 
-	if (!length || !size || table->names->len + count * sizeof(symbol) > MOST_BYTES)
-		return;
-	table->unsorted |= count && symbol_at(table, count - 1)->start >= start;
-	g_array_append_val(table->symbols, symbol);
-	g_string_append_c(g_string_append_len(table->names, name, length), '\0');
+	if (size && name < table->names_size && table->names[name]) {
+		table->unsorted |= count && symbol_at(table, count - 1)->start >= start;
+		g_array_append_val(table->symbols, symbol);
+	}
+	return table->symbols->len < MOST_SYMBOLS;
+}
+
+static int clutter_of(const char *name)
+{
+	int underscores = name[0] == '_' ? 1 + (name[1] == '_') : 0;
+
+	return underscores * LONGEST_SYMBOL + (int)strnlen(name, LONGEST_SYMBOL - 1);
 }
 
 /* The last of one address is found: `write` rather than `__libc_write`. */
 static int by_start(gconstpointer left, gconstpointer right, gpointer names)
 {
 	const struct symbol *a = left, *b = right;
-	const char *a_name = (const char *)names + a->name, *b_name = (const char *)names + b->name;
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return (int)strspn(b_name, "_") - (int)strspn(a_name, "_")
-		       ?: (int)strlen(b_name) - (int)strlen(a_name);
+	return clutter_of((char *)names + b->name) - clutter_of((char *)names + a->name);
 }
 
-void symbol_table_sort(struct symbol_table *table)
+static const char *name_of(const struct symbol_table *table, struct symbol *symbol)
 {
-	if (table->unsorted)
-		g_array_sort_with_data(table->symbols, by_start, table->names->str);
+	if (!symbol->found) {
+		g_autofree char *name = g_strndup(table->names + symbol->name, LONGEST_SYMBOL);
+
+		symbol->name = g_quark_from_static_string(table->spell(name));
+		symbol->found = true;
+	}
+	return g_quark_to_string(symbol->name);
 }
 
-const char *symbol_table_find(const struct symbol_table *table, uint64_t address)
+const char *symbol_table_find(struct symbol_table *table, uint64_t address)
 {
-	guint low = 0, high = table->symbols->len;
+	guint low = 0, high;
 	struct symbol *symbol;
 
-	while (low < high) {
+	if (!table)
+		return NULL;
+	if (table->unsorted)
+		g_array_sort_with_data(table->symbols, by_start, table->names);
+	table->unsorted = false;
+	for (high = table->symbols->len; low < high;) {
 		guint middle = low + (high - low) / 2;
 
 		if (symbol_at(table, middle)->start <= address)
@@ -89,11 +106,5 @@ const char *symbol_table_find(const struct symbol_table *table, uint64_t address
 			high = middle;
 	}
 	symbol = low ? symbol_at(table, low - 1) : NULL;
-	if (!symbol || address - symbol->start >= symbol->size)
-		return NULL;
-	if (!symbol->found)
-		symbol->name =
-			g_quark_from_static_string(demangled(table->names->str + symbol->name));
-	symbol->found = true;
-	return g_quark_to_string(symbol->name);
+	return symbol && address - symbol->start < symbol->size ? name_of(table, symbol) : NULL;
 }

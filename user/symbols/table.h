@@ -1,25 +1,25 @@
-/* Functions by address. */
+/* Functions by address. Few are ever looked for, so all that can wait is done only then. */
 #pragma once
 
 #include "model/auto.h"
-
-#include <stdint.h>
+#include "symbols/file_part.h"
 
 #define LONGEST_SYMBOL 400
 
+/* Turns a name as its file has it into an interned one. */
+typedef const char *(*symbol_speller)(const char *name);
+
 struct symbol_table;
 
-struct symbol_table *symbol_table_new(void);
+/* Reads @names. There is a limit to them and to the symbols, so no file can exhaust the memory. */
+struct symbol_table *symbol_table_new(struct file_part names, symbol_speller spell);
 void symbol_table_free(struct symbol_table *table);
 DEFINE_AUTO(symbol_table, symbol_table_free)
 
+/* @name is an offset among the names. Returns false if the table is full. */
+bool symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, uint64_t name);
 /*
- * @name ends at a NUL or after @room bytes, and is cut if it is very long. A full table takes no
- * more, so no file can exhaust the memory.
+ * After the last addition. NULL if no function covers @address, or @table is NULL. Of several names
+ * for one address it is the plainest, and a very long one is cut.
  */
-void symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size, const char *name,
-		      size_t room);
-/* After the last addition. Of several names for one address, the plainest stays. */
-void symbol_table_sort(struct symbol_table *table);
-/* Demangled and interned, or NULL if no function covers @address. */
-const char *symbol_table_find(const struct symbol_table *table, uint64_t address);
+const char *symbol_table_find(struct symbol_table *table, uint64_t address);
