@@ -13,8 +13,16 @@ struct frame_match {
 	const char *entry; /* the system call whose entry point in the kernel it is */
 };
 
+/* fnmatch() is slow in a UTF-8 locale, and a glob's first plain text rules out most frames. */
+struct glob {
+	const char *pattern, *plain;
+	size_t plain_length;
+	struct cause_rule *rule;
+};
+
 struct causes {
 	GArray *rules;
+	GArray *globs; /* of all rules' frames, in their order */
 	GHashTable *frames;
 };
 
@@ -24,12 +32,36 @@ static void frame_match_free(void *match)
 	g_free(match);
 }
 
+static struct glob glob_of(const char *pattern, struct cause_rule *rule)
+{
+	const char *plain = pattern + (*pattern == '*');
+
+	return (struct glob){ pattern, plain, strcspn(plain, "*?[\\"), rule };
+}
+
+static GArray *list_globs(const GArray *rules)
+{
+	GArray *globs = g_array_new(false, false, sizeof(struct glob));
+
+	for (guint i = 0; i < rules->len; i++) {
+		struct cause_rule *rule = &g_array_index(rules, struct cause_rule, i);
+
+		for (const char **pattern = rule->frames; pattern && *pattern; pattern++) {
+			struct glob glob = glob_of(*pattern, rule);
+
+			g_array_append_val(globs, glob);
+		}
+	}
+	return globs;
+}
+
 struct causes *causes_load(GError **error)
 {
-	struct causes causes = { cause_rules_load(error), NULL };
+	struct causes causes = { .rules = cause_rules_load(error) };
 
 	if (!causes.rules)
 		return NULL;
+	causes.globs = list_globs(causes.rules);
 	causes.frames = g_hash_table_new_full(NULL, NULL, NULL, frame_match_free);
 	return g_memdup2(&causes, sizeof(causes));
 }
@@ -39,25 +71,29 @@ void causes_free(struct causes *causes)
 	if (!causes)
 		return;
 	g_array_unref(causes->rules);
+	g_array_unref(causes->globs);
 	g_hash_table_unref(causes->frames);
 	g_free(causes);
 }
 
-/* fnmatch() is slow in a UTF-8 locale, and a glob's first plain text rules out most frames. */
-static bool may_match(const char *glob, const char *frame)
+static bool glob_matches(const struct glob *glob, const char *name)
 {
-	const char *plain = glob + (*glob == '*');
-	size_t length = strcspn(plain, "*?[\\");
-
-	return plain == glob ? !strncmp(frame, plain, length)
-			     : memmem(frame, strlen(frame), plain, length) != NULL;
+	if (glob->plain == glob->pattern
+		    ? glob->plain_length && (*name != *glob->plain ||
+					     strncmp(name, glob->plain, glob->plain_length) != 0)
+		    : !memmem(name, strlen(name), glob->plain, glob->plain_length))
+		return false;
+	return !fnmatch(glob->pattern, name, 0);
 }
 
-static bool has_glob_for(const char **globs, const char *name)
+static bool has_glob_for(const char **patterns, const char *name)
 {
-	for (const char **glob = globs; glob && *glob; glob++)
-		if (may_match(*glob, name) && !fnmatch(*glob, name, 0))
+	for (; *patterns; patterns++) {
+		struct glob glob = glob_of(*patterns, NULL);
+
+		if (glob_matches(&glob, name))
 			return true;
+	}
 	return false;
 }
 
@@ -79,13 +115,13 @@ static const struct frame_match *match_of(struct causes *causes, const char *fra
 	match->rules = g_ptr_array_new();
 	match->entry = entry_point_of(frame);
 	dot = strrchr(frame, '.');
-	for (guint i = 0; i < causes->rules->len; i++) {
-		struct cause_rule *rule = &g_array_index(causes->rules, struct cause_rule, i);
+	for (guint i = 0; i < causes->globs->len; i++) {
+		const struct glob *glob = &g_array_index(causes->globs, struct glob, i);
 
-		if (!has_glob_for(rule->frames, frame))
+		if (!glob_matches(glob, frame))
 			continue;
-		g_ptr_array_add(match->rules, rule);
-		if (!g_strcmp0(rule->call, CALL_BY_NAME))
+		g_ptr_array_add(match->rules, glob->rule);
+		if (!g_strcmp0(glob->rule->call, CALL_BY_NAME))
 			match->spelt = syscall_spelt_like(dot ? dot + 1 : frame);
 	}
 	g_hash_table_insert(causes->frames, (void *)frame, match);

@@ -253,7 +253,7 @@ bool systems_load_folder(GPtrArray *systems, const char *folder, GError **error)
 	return true;
 }
 
-GPtrArray *systems_load(GError **error)
+static GPtrArray *load_all(GError **error)
 {
 	g_autoptr(GPtrArray) systems = g_ptr_array_new_with_free_func((GDestroyNotify)system_free);
 	g_auto(GStrv) folders = search_path_folders(DEFINITION_RUNTIME, error);
@@ -270,6 +270,15 @@ GPtrArray *systems_load(GError **error)
 	fail(error, ERROR_FAILED,
 	     "no runtime definitions in %s; use `make install` to move ovtrace", built_in);
 	return NULL;
+}
+
+GPtrArray *systems_load(GError **error)
+{
+	static GPtrArray *systems;
+
+	if (!systems)
+		systems = load_all(error);
+	return systems ? g_ptr_array_ref(systems) : NULL;
 }
 
 static bool has_shim(const struct system *system)

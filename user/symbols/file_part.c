@@ -1,7 +1,6 @@
 #include "symbols/file_part.h"
 
 #include <glib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct file_part file_part_within(struct file_part part, uint64_t offset, uint64_t size)
@@ -17,23 +16,9 @@ size_t file_part_read(struct file_part part, void *bytes, size_t size)
 	return MAX(length, 0);
 }
 
-static bool holds(const struct cursor *cursor, uint64_t offset, size_t width)
+void cursor_move(struct cursor *cursor, uint64_t offset)
 {
-	return offset - cursor->at < cursor->held && width <= cursor->held - (offset - cursor->at);
-}
-
-uint64_t cursor_number(struct cursor *cursor, uint64_t offset, size_t width)
-{
-	uint64_t value = 0;
-
-	if (!holds(cursor, offset, width)) {
-		cursor->at = offset;
-		cursor->held = file_part_read(file_part_within(cursor->part, offset, UINT64_MAX),
-					      cursor->bytes, sizeof(cursor->bytes));
-	}
-	if (holds(cursor, offset, width))
-		memcpy(&value, cursor->bytes + (offset - cursor->at), width);
-	else
-		cursor->overrun = true;
-	return GUINT64_FROM_LE(value);
+	cursor->at = offset;
+	cursor->held = file_part_read(file_part_within(cursor->part, offset, UINT64_MAX),
+				      cursor->bytes, sizeof(cursor->bytes) - sizeof(uint64_t));
 }

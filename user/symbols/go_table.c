@@ -16,12 +16,12 @@ static const struct version {
 
 static size_t pointer_size_of(uint64_t header)
 {
-	return header >> 56;
+	return header >> 56 == 4 ? 4 : 8;
 }
 
 static const struct version *version_of(uint64_t header)
 {
-	if (pointer_size_of(header) != 4 && pointer_size_of(header) != 8)
+	if (header >> 56 != pointer_size_of(header))
 		return NULL;
 	/* Two zero bytes follow the magic number. */
 	for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
