@@ -13,11 +13,12 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 #define STOPPED_AT_CALL 0x85 /* SIGTRAP, as PTRACE_O_TRACESYSGOOD marks it */
 #define PART_BYTES (SAMPLE_PART_DEPTH * sizeof(__u64))
 #define STOP_SLOTS 32768
+#define CODE_SLOTS 4096
 
 __u16 span;
 bool counts_calls;
 __u64 lost_calls;
-__u16 session; /* counts the starts, since `stops` outlasts them */
+__u16 session; /* counts the starts, since `stops` and `known_code` outlast them */
 __u64 strangers[STRANGER_SLOTS];
 
 struct {
@@ -39,14 +40,14 @@ struct {
 	__type(value, struct call_counts);
 } call_tables SEC(".maps");
 
-/* The reader comes by on a timer, and is woken only if the ring fills sooner. */
-static __always_inline bool send(void *record, __u64 size)
+/* The reader comes by on a timer, and is woken only if @urgent, or if the ring fills sooner. */
+static __always_inline bool send(void *record, __u64 size, bool urgent)
 {
 	bool filling = bpf_ringbuf_query(&stack_samples, BPF_RB_AVAIL_DATA) >
 		       bpf_ringbuf_query(&stack_samples, BPF_RB_RING_SIZE) / 4;
 
 	return !bpf_ringbuf_output(&stack_samples, record, size,
-				   filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+				   urgent || filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
 static __always_inline bool is_stranger(__u64 process)
@@ -102,12 +103,33 @@ static __always_inline __u64 depth_of(long bytes)
 	return bytes > 0 ? (__u64)bytes / sizeof(__u64) & SAMPLE_PART_DEPTH : 0;
 }
 
+static __u64 known_code[CODE_SLOTS];
+
+/*
+ * A file may be out of reach once its process has ended, but waking the reader for each mapping
+ * slows a shell script by a quarter. A program's file and its amount of code stand for all it maps.
+ */
+static __always_inline bool runs_new_code(struct task_struct *task)
+{
+	struct mm_struct *mm = task->mm;
+	struct inode *program = mm->exe_file->f_inode;
+	__u64 code = (program->i_ino * GOLDEN_RATIO ^ (__u64)program->i_generation << 32) +
+		     ((__u64)session << 48) + mm->exec_vm;
+	__u64 *known = &known_code[(code * GOLDEN_RATIO >> 32) % CODE_SLOTS];
+
+	if (*known == code)
+		return false;
+	*known = code;
+	return true;
+}
+
 static __always_inline void finish_sample(struct stack_sample *sample, __u64 kernel, __u64 user)
 {
 	sample->key.kernel_depth = kernel;
 	sample->key.user_depth = user;
 	if (!send(sample,
-		  offsetof(struct stack_sample, key.addresses) + (kernel + user) * sizeof(__u64)))
+		  offsetof(struct stack_sample, key.addresses) + (kernel + user) * sizeof(__u64),
+		  user && runs_new_code(bpf_get_current_task_btf())))
 		count_loss();
 }
 
@@ -161,7 +183,7 @@ static __always_inline void count(__u64 process, __u16 call)
 	slot = &table->slots[index];
 	if (slot->process != process || slot->syscall != call || slot->span != span ||
 	    slot->count == ~0U) {
-		if (slot->count && !send(slot, sizeof(*slot)))
+		if (slot->count && !send(slot, sizeof(*slot), false))
 			__sync_fetch_and_add(&lost_calls, 1);
 		*slot = (struct call_count){ process, call, span };
 	}

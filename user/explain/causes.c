@@ -15,8 +15,8 @@ struct frame_match {
 
 /* fnmatch() is slow in a UTF-8 locale, and a glob's first plain text rules out most frames. */
 struct glob {
-	const char *pattern, *plain;
-	size_t plain_length;
+	const char *pattern;
+	const char *plain; /* interned */
 	struct cause_rule *rule;
 };
 
@@ -34,9 +34,10 @@ static void frame_match_free(void *match)
 
 static struct glob glob_of(const char *pattern, struct cause_rule *rule)
 {
-	const char *plain = pattern + (*pattern == '*');
+	const char *start = pattern + (*pattern == '*');
+	g_autofree char *plain = g_strndup(start, strcspn(start, "*?[\\"));
 
-	return (struct glob){ pattern, plain, strcspn(plain, "*?[\\"), rule };
+	return (struct glob){ pattern, g_intern_string(plain), rule };
 }
 
 static GArray *list_globs(const GArray *rules)
@@ -78,22 +79,16 @@ void causes_free(struct causes *causes)
 
 static bool glob_matches(const struct glob *glob, const char *name)
 {
-	if (glob->plain == glob->pattern
-		    ? glob->plain_length && (*name != *glob->plain ||
-					     strncmp(name, glob->plain, glob->plain_length) != 0)
-		    : !memmem(name, strlen(name), glob->plain, glob->plain_length))
-		return false;
-	return !fnmatch(glob->pattern, name, 0);
+	bool may = *glob->pattern == '*' || !*glob->plain || *glob->plain == *name;
+
+	return may && strstr(name, glob->plain) && !fnmatch(glob->pattern, name, 0);
 }
 
-static bool has_glob_for(const char **patterns, const char *name)
+static bool has_glob_for(const char **globs, const char *name)
 {
-	for (; *patterns; patterns++) {
-		struct glob glob = glob_of(*patterns, NULL);
-
-		if (glob_matches(&glob, name))
+	for (; *globs; globs++)
+		if (!fnmatch(*globs, name, 0))
 			return true;
-	}
 	return false;
 }
 

@@ -91,7 +91,7 @@ struct code_events *code_events_open(code_event_reader reader, void *context, GE
 					  .mmap = true,
 					  .mmap2 = true,
 					  .watermark = true,
-					  .wakeup_watermark = 1 };
+					  .wakeup_watermark = BUFFER_PAGES * getpagesize() / 4 };
 	struct code_events *events = g_new0(struct code_events, 1);
 
 	events->reader = reader;

@@ -32,7 +32,7 @@ struct code_events;
 
 struct code_events *code_events_open(code_event_reader reader, void *context, GError **error);
 void code_events_close(struct code_events *events);
-/* Turns readable with every event, so that a file can be opened while its process still lives. */
+/* Turns readable once a buffer is a quarter full. */
 int code_events_fd(const struct code_events *events);
 /* One CPU after another, so not in the order of time. */
 void code_events_drain(struct code_events *events);

@@ -221,7 +221,7 @@ static bool holds_code_event(const GArray *items)
 	return false;
 }
 
-/* A mapping that came too late for one round wakes nobody, and cannot wait for the timer. */
+/* A mapping that came too late for one round cannot wait for the timer: its file may go. */
 static gboolean drain(gpointer context)
 {
 	struct profiler *profiler = context;
