@@ -145,6 +145,50 @@ TEST(the_gofer_is_divided_among_the_calls_that_sent_its_requests)
 	assert_float_equal(gap_named_share(gap), 1 - 80.0 / 1600, 1e-6);
 }
 
+/* A Sentry of that cost, with all its samples in one call. */
+static struct explanation *sentry_in(const char *call, int samples, double cpu_ns)
+{
+	g_autoptr(causes_t) causes = causes_load(NULL);
+	g_autoptr(stack_owners_t) owners = sentry_and_gofer();
+	g_autoptr(profile_sums_t) profile = profile_new(causes);
+	struct explanation *explanation = explanation_new();
+
+	profile_begin_trial(profile, owners, 0, 1);
+	if (samples)
+		add_samples(profile, ROLE_SENTRY, call, samples);
+	profile_end_trial(profile);
+	explanation->roles[ROLE_SENTRY].cpu_ns = cpu_ns;
+	explanation->work = 1;
+	breakdown_fill(explanation, profile);
+	return explanation;
+}
+
+static struct gap_cause largest_gap(struct explanation *from, struct explanation *to)
+{
+	g_autoptr(explanation_t) reference = from, explanation = to;
+	g_autoptr(GArray) gap = gap_causes(reference, explanation);
+
+	return g_array_index(gap, struct gap_cause, 0);
+}
+
+TEST(a_cause_is_no_sure_gap_just_because_the_other_system_has_few_samples)
+{
+	struct gap_cause gap =
+		largest_gap(sentry_in(CALL "Read", 1, 900), sentry_in(CALL "Write", 1000, 1000));
+
+	assert_string_equal(gap.cause, "write()");
+	assert_true(gap.margin_ns > 300);
+	gap = largest_gap(sentry_in(CALL "Read", 1000, 900), sentry_in(CALL "Write", 1000, 1000));
+	assert_true(gap.margin_ns < 10);
+
+	gap = largest_gap(sentry_in(NULL, 0, 900), sentry_in(CALL "Write", 1, 1000));
+	assert_string_equal(gap.cause, "not sampled");
+	assert_float_equal(gap.cpu_ns - gap.reference_ns, 100, 1e-3);
+	gap = largest_gap(sentry_in(NULL, 0, 50), sentry_in(CALL "Write", 1000, 1000));
+	assert_string_equal(gap.cause, "write()");
+	assert_float_equal(gap.margin_ns, 50, 1);
+}
+
 TEST(a_device_is_known_by_its_program_and_a_wait_is_added_to_its_cause)
 {
 	static const struct {
@@ -179,6 +223,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_device_is_known_by_its_program_and_a_wait_is_added_to_its_cause),
+		cmocka_unit_test(
+			a_cause_is_no_sure_gap_just_because_the_other_system_has_few_samples),
 		cmocka_unit_test(stacks_get_the_cause_that_people_know),
 		cmocka_unit_test(the_gofer_is_divided_among_the_calls_that_sent_its_requests),
 	};

@@ -6,18 +6,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define Z_95 1.96
-
-static double sampled_ns(const struct role_cost *role)
-{
-	return role->cpu_ns - role->divided_ns;
-}
-
 static double ns_of(const struct explanation *explanation, enum role role, double samples)
 {
 	const struct role_cost *cost = &explanation->roles[role];
 
-	return sampled_ns(cost) * samples / cost->samples;
+	return role_sampled_ns(cost) * samples / cost->samples;
 }
 
 static void count_samples(struct explanation *explanation, const struct profile_sums *profile)
@@ -80,17 +73,9 @@ static void add_stacks(struct explanation *explanation, const struct profile_sum
 		add_stackless(explanation, role, "share of journals and other common work", true,
 			      cost->divided_ns);
 		if (!cost->samples)
-			add_stackless(explanation, role, "not sampled", false, sampled_ns(cost));
+			add_stackless(explanation, role, CAUSE_UNSAMPLED, false,
+				      role_sampled_ns(cost));
 	}
-}
-
-/* The role's total is uncertain, and so is its share: Agresti and Coull's interval. */
-static double margin_of(const struct role_cost *role, double samples)
-{
-	double all = role->samples + 4.0, share = (samples + 2) / all;
-
-	return hypot(role->margin_ns * samples / role->samples,
-		     sampled_ns(role) * Z_95 * sqrt(share * (1 - share) / all));
 }
 
 static void add_causes(struct explanation *explanation, const GPtrArray *running)
@@ -110,7 +95,8 @@ static void add_causes(struct explanation *explanation, const GPtrArray *running
 					   sum->keys[0],
 					   !g_str_equal(sum->keys[0], CAUSE_UNNAMED),
 					   ns_of(explanation, sum->role, sum->value),
-					   margin_of(&explanation->roles[sum->role], sum->value),
+					   role_margin_ns(&explanation->roles[sum->role],
+							  sum->value),
 					   sum->value };
 
 		if (cost.cpu_ns > 0)

@@ -5,6 +5,24 @@
 
 #include <math.h>
 
+#define Z_95 1.96
+
+double role_sampled_ns(const struct role_cost *role)
+{
+	return role->cpu_ns - role->divided_ns;
+}
+
+/* The role's total is uncertain, and so is its share: Agresti and Coull's interval. */
+double role_margin_ns(const struct role_cost *role, double samples)
+{
+	double all = role->samples + 4.0, share = (samples + 2) / all;
+
+	if (!role->samples)
+		return role_sampled_ns(role);
+	return hypot(role->margin_ns * samples / role->samples,
+		     role_sampled_ns(role) * Z_95 * sqrt(share * (1 - share) / all));
+}
+
 static void stack_clear(void *stack)
 {
 	g_free(((struct stack_cost *)stack)->frames.names);

@@ -8,6 +8,8 @@
 #include "model/auto.h"
 #include "model/stack_record.h"
 
+#define CAUSE_UNSAMPLED "not sampled"
+
 struct stack_cost {
 	enum role role;
 	struct frames frames;
@@ -52,6 +54,11 @@ struct role_cost {
 	uint64_t samples;
 	uint64_t named_samples; /* whose innermost frame has a function's name */
 };
+
+/* The part of a role's time that its samples divide. */
+double role_sampled_ns(const struct role_cost *role);
+/* Half of the 95% interval of the time of a cause that has that many of the role's samples. */
+double role_margin_ns(const struct role_cost *role, double samples);
 
 struct explanation {
 	const char *experiment, *case_name, *system; /* NULL for a command */

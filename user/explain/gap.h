@@ -7,6 +7,7 @@ struct gap_cause {
 	enum role role;
 	const char *cause;
 	bool named;
+	bool sampled; /* its size comes from samples */
 	double reference_ns, cpu_ns;
 	double margin_ns; /* of their difference */
 };
