@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "plan/schedule.h"
 #include "unit.h"
 
@@ -105,6 +106,27 @@ TEST(a_plan_past_the_limit_is_refused)
 	assert_contains(error->message, "the limit is 999999");
 }
 
+static double profiled_trials_in_twelve_blocks(int64_t duration_ns)
+{
+	struct bench_case only = a_case("a", 12);
+	struct planned_trial trial = { .bench_case = &only };
+	double count = 0;
+
+	only.duration_ns = duration_ns;
+	for (trial.block = 1; trial.block <= only.blocks; trial.block++)
+		count += schedule_expected_s(&trial, &(struct run_settings){ .profiled = true }) /
+				 schedule_expected_s(&trial, &(struct run_settings){ 0 }) -
+			 1;
+	return count;
+}
+
+TEST(short_trials_are_profiled_in_every_block_and_long_ones_in_every_sixth)
+{
+	assert_float_equal(profiled_trials_in_twelve_blocks(100 * NS_PER_MS), 12, 1e-6);
+	assert_float_equal(profiled_trials_in_twelve_blocks(NS_PER_S), 4, 1e-6);
+	assert_float_equal(profiled_trials_in_twelve_blocks(60 * NS_PER_S), 2, 1e-6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -112,6 +134,8 @@ int main(void)
 		cmocka_unit_test(the_order_depends_on_the_seed_and_not_on_other_cases),
 		cmocka_unit_test(native_is_left_out_where_it_means_nothing),
 		cmocka_unit_test(a_plan_past_the_limit_is_refused),
+		cmocka_unit_test(
+			short_trials_are_profiled_in_every_block_and_long_ones_in_every_sixth),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -120,23 +120,20 @@ static char *ask_version(const char *address, GError **error)
 		       : NULL;
 }
 
-static char *read_version(GError **error)
-{
-	g_autofree char *program = programs_find("containerd", error);
-
-	return program ? process_run((const char *[]){ program, "--version", NULL },
-				     VERSION_TIMEOUT_NS, error)
-		       : NULL;
-}
-
 static bool add_daemon(cJSON *facts, const char *address, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
-	g_autofree char *version = address ? ask_version(address, &cause) : read_version(&cause);
+	g_autofree char *program = address ? NULL : programs_find("containerd", &cause);
+	g_autofree char *version = NULL;
 	cJSON *daemon = cJSON_AddObjectToObject(facts, "containerd");
 
+	if (cause)
+		return unavailable(cause, "install the package containerd", error);
+	version = address ? ask_version(address, &cause)
+			  : process_run((const char *[]){ program, "--version", NULL },
+					VERSION_TIMEOUT_NS, &cause);
 	if (!version)
-		return unavailable(cause, address ? NULL : "install the package containerd", error);
+		return unavailable(cause, NULL, error);
 	json_add_text(daemon, "version", g_strstrip(version));
 	cJSON_AddBoolToObject(daemon, "private", !address);
 	json_add_text(daemon, "config", address ? NULL : daemon_settings);
