@@ -148,7 +148,7 @@ TEST(a_name_that_would_take_years_to_print_stays_mangled)
 	const char *lifetimes = "_RINvC1a1fFGzzzzzzzz_EuE";
 	g_autoptr(GString) doubling = g_string_new("_Z1fI1aIiiE");
 
-	for (char earlier = '1'; earlier <= 'Z'; earlier += earlier == '9' ? 'A' - '9' : 1)
+	for (int earlier = '1'; earlier <= 'Z'; earlier += earlier == '9' ? 'A' - '9' : 1)
 		g_string_append_printf(doubling, "S0_IS%c_S%c_E", earlier, earlier);
 	g_string_append(doubling, "Evv");
 	assert_string_equal(demangled(doubling->str), doubling->str);
