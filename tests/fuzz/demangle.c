@@ -10,8 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree char *symbol = g_strndup((const char *)data, MIN(size, LONGEST_SYMBOL));
+	g_autofree char *name = demangled(symbol);
 
-	if (strlen(demangled(symbol)) > LONGEST_SYMBOL)
+	if (!g_str_has_prefix(symbol, "_") && !g_str_has_prefix(symbol, name))
 		abort();
 	return 0;
 }

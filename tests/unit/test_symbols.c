@@ -130,17 +130,23 @@ TEST(a_stripped_library_has_its_exports_and_with_a_debug_file_all)
 	assert_string_equal(function_in(scratch, "stripped", hidden + 1), "hidden");
 }
 
+static void assert_demangled(const char *symbol, const char *expected)
+{
+	g_autofree char *name = demangled(symbol);
+
+	assert_string_equal(name, expected);
+}
+
 TEST(cpp_and_rust_names_read_as_in_their_source)
 {
-	assert_string_equal(demangled("_ZN7rocksdb6DBImpl3GetERKNS_5SliceE"),
-			    "rocksdb::DBImpl::Get");
-	assert_string_equal(demangled("_ZN3vmm6virtio3net7process17h0123456789abcdefE"),
-			    "vmm::virtio::net::process");
-	assert_string_equal(demangled("_RNvNtCs1234_7mycrate3foo3bar"), "mycrate::foo::bar");
-	assert_string_equal(demangled("_Z4sorti.isra.0"), "sort");
-	assert_string_equal(demangled("memcpy@@GLIBC_2.14"), "memcpy");
-	assert_string_equal(demangled("_Zebra"), "_Zebra");
-	assert_string_equal(demangled("main.(*T).Run"), "main.(*T).Run");
+	assert_demangled("_ZN7rocksdb6DBImpl3GetERKNS_5SliceE", "rocksdb::DBImpl::Get");
+	assert_demangled("_ZN3vmm6virtio3net7process17h0123456789abcdefE",
+			 "vmm::virtio::net::process");
+	assert_demangled("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar");
+	assert_demangled("_Z4sorti.isra.0", "sort");
+	assert_demangled("memcpy@@GLIBC_2.14", "memcpy");
+	assert_demangled("_Zebra", "_Zebra");
+	assert_demangled("main.(*T).Run", "main.(*T).Run");
 }
 
 TEST(a_name_that_would_take_years_to_print_stays_mangled)
@@ -151,8 +157,8 @@ TEST(a_name_that_would_take_years_to_print_stays_mangled)
 	for (int earlier = '1'; earlier <= 'Z'; earlier += earlier == '9' ? 'A' - '9' : 1)
 		g_string_append_printf(doubling, "S0_IS%c_S%c_E", earlier, earlier);
 	g_string_append(doubling, "Evv");
-	assert_string_equal(demangled(doubling->str), doubling->str);
-	assert_string_equal(demangled(lifetimes), lifetimes);
+	assert_demangled(doubling->str, doubling->str);
+	assert_demangled(lifetimes, lifetimes);
 }
 
 TEST(system_calls_have_the_names_of_the_manual)

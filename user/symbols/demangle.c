@@ -35,13 +35,11 @@ static char *without_suffix(const char *symbol)
 	return plain;
 }
 
-const char *demangled(const char *symbol)
+char *demangled(const char *symbol)
 {
 	g_autofree char *plain = without_suffix(symbol), *name = NULL;
 
 	if ((g_str_has_prefix(plain, "_Z") || g_str_has_prefix(plain, "_R")) && is_tame(plain))
 		name = cplus_demangle(plain, DMGL_AUTO);
-	if (name)
-		name[strnlen(name, LONGEST_SYMBOL)] = '\0';
-	return g_intern_string(name && *name ? name : plain);
+	return g_strndup(name && *name ? name : plain, LONGEST_SYMBOL);
 }

@@ -80,7 +80,7 @@ struct symbol_table *go_table_read(struct file_part bytes, uint64_t text_start)
 		    records.overrun)
 			break;
 		last_record = record;
-		table = table ?: symbol_table_new(names_of(&pairs, version), g_intern_string);
+		table = table ?: symbol_table_new(names_of(&pairs, version), g_strdup);
 		if (!symbol_table_add(table, start + (version->relative ? text_start : 0),
 				      end - start, name))
 			break;

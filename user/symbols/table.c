@@ -80,8 +80,9 @@ static const char *name_of(const struct symbol_table *table, struct symbol *symb
 {
 	if (!symbol->found) {
 		g_autofree char *name = g_strndup(table->names + symbol->name, LONGEST_SYMBOL);
+		g_autofree char *spelt = table->spell(name);
 
-		symbol->name = g_quark_from_static_string(table->spell(name));
+		symbol->name = g_quark_from_string(spelt);
 		symbol->found = true;
 	}
 	return g_quark_to_string(symbol->name);

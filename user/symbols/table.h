@@ -6,8 +6,8 @@
 
 #define LONGEST_SYMBOL 400
 
-/* Turns a name as its file has it into an interned one. */
-typedef const char *(*symbol_speller)(const char *name);
+/* Makes a copy of a name as its file has it, spelt as people should read it. */
+typedef char *(*symbol_speller)(const char *name);
 
 struct symbol_table;
 
