@@ -13,12 +13,13 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 #define STOPPED_AT_CALL 0x85 /* SIGTRAP, as PTRACE_O_TRACESYSGOOD marks it */
 #define PART_BYTES (SAMPLE_PART_DEPTH * sizeof(__u64))
 #define STOP_SLOTS 32768
-#define CODE_SLOTS 4096
+#define RETURN_SLOT_BITS 16
+#define MAX_ERRNO 4095
 
 __u16 span;
 bool counts_calls;
 __u64 lost_calls;
-__u16 session; /* counts the starts, since `stops` and `known_code` outlast them */
+__u16 session; /* counts the starts, since `stops` and `returned` outlast them */
 __u64 strangers[STRANGER_SLOTS];
 
 struct {
@@ -40,14 +41,14 @@ struct {
 	__type(value, struct call_counts);
 } call_tables SEC(".maps");
 
-/* The reader comes by on a timer, and is woken only if @urgent, or if the ring fills sooner. */
-static __always_inline bool send(void *record, __u64 size, bool urgent)
+/* The reader comes by on a timer, and is woken only if the ring fills sooner. */
+static __always_inline bool send(void *record, __u64 size)
 {
 	bool filling = bpf_ringbuf_query(&stack_samples, BPF_RB_AVAIL_DATA) >
 		       bpf_ringbuf_query(&stack_samples, BPF_RB_RING_SIZE) / 4;
 
 	return !bpf_ringbuf_output(&stack_samples, record, size,
-				   urgent || filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+				   filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
 static __always_inline bool is_stranger(__u64 process)
@@ -103,33 +104,12 @@ static __always_inline __u64 depth_of(long bytes)
 	return bytes > 0 ? (__u64)bytes / sizeof(__u64) & SAMPLE_PART_DEPTH : 0;
 }
 
-static __u64 known_code[CODE_SLOTS];
-
-/*
- * A file may be out of reach once its process has ended, but waking the reader for each mapping
- * slows a shell script by a quarter. A program's file and its amount of code stand for all it maps.
- */
-static __always_inline bool runs_new_code(struct task_struct *task)
-{
-	struct mm_struct *mm = task->mm;
-	struct inode *program = mm->exe_file->f_inode;
-	__u64 code = (program->i_ino * GOLDEN_RATIO ^ (__u64)program->i_generation << 32) +
-		     ((__u64)session << 48) + mm->exec_vm;
-	__u64 *known = &known_code[(code * GOLDEN_RATIO >> 32) % CODE_SLOTS];
-
-	if (*known == code)
-		return false;
-	*known = code;
-	return true;
-}
-
 static __always_inline void finish_sample(struct stack_sample *sample, __u64 kernel, __u64 user)
 {
 	sample->key.kernel_depth = kernel;
 	sample->key.user_depth = user;
 	if (!send(sample,
-		  offsetof(struct stack_sample, key.addresses) + (kernel + user) * sizeof(__u64),
-		  user && runs_new_code(bpf_get_current_task_btf())))
+		  offsetof(struct stack_sample, key.addresses) + (kernel + user) * sizeof(__u64)))
 		count_loss();
 }
 
@@ -168,33 +148,61 @@ int take_sample(void *ctx)
 	return 0;
 }
 
-static __always_inline void count(__u64 process, __u16 call)
+static __always_inline void count(__u64 process, __u16 call, __u32 first_slot, __u32 end_slot)
 {
 	__u32 zero = 0, hash = (process * GOLDEN_RATIO >> 32) + call;
 	struct call_counts *table = bpf_map_lookup_elem(&call_tables, &zero);
-	__u64 index =
-		call & CALL_TRACED ? CALL_SLOTS + hash % TRACED_CALL_SLOTS : hash % CALL_SLOTS;
+	__u64 index = first_slot + hash % (end_slot - first_slot);
 	struct call_count *slot;
 
 	/* The verifier knows no bounds of a remainder. */
 	barrier_var(index);
-	if (!table || is_stranger(process) || index >= CALL_SLOTS + TRACED_CALL_SLOTS)
+	if (!table || is_stranger(process) || index >= CALL_SLOTS)
 		return;
 	slot = &table->slots[index];
 	if (slot->process != process || slot->syscall != call || slot->span != span ||
 	    slot->count == ~0U) {
-		if (slot->count && !send(slot, sizeof(*slot), false))
+		if (slot->count && !send(slot, sizeof(*slot)))
 			__sync_fetch_and_add(&lost_calls, 1);
 		*slot = (struct call_count){ process, call, span };
 	}
 	slot->count++;
 }
 
+/* The threads that have returned from a call and entered none since. A collision forgets. */
+static __u32 returned[1 << RETURN_SLOT_BITS];
+
+/* Threads with near ids run at once, and must not share a cache line. */
+static __always_inline __u32 *return_slot(struct task_struct *task)
+{
+	return &returned[task->pid * GOLDEN_RATIO >> (64 - RETURN_SLOT_BITS)];
+}
+
 SEC("tp_btf/sys_enter")
 int BPF_PROG(count_call, struct pt_regs *regs, __u64 number)
 {
-	count(process_of(bpf_get_current_task_btf()),
-	      number > SYSCALL_LIMIT || is_32_bit(regs) ? SYSCALL_LIMIT : number);
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	*return_slot(task) = 0;
+	count(process_of(task), number > SYSCALL_LIMIT || is_32_bit(regs) ? SYSCALL_LIMIT : number,
+	      ENTERED_SLOTS, TRACED_SLOTS);
+	return 0;
+}
+
+/* A call that seccomp refuses returns without having been entered. */
+SEC("tp_btf/sys_exit")
+int BPF_PROG(count_refusal, struct pt_regs *regs, long result)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	__u32 *slot = return_slot(task), thread = (__u32)session << PID_BITS | task->pid;
+	__u16 call;
+
+	if (*slot == thread && result < 0 && result >= -MAX_ERRNO && counts_calls) {
+		call = syscall_under_way(task);
+		if (call != NO_NUMBER)
+			count(process_of(task), call, REFUSED_SLOTS, CALL_SLOTS);
+	}
+	*slot = thread;
 	return 0;
 }
 
@@ -207,7 +215,8 @@ static __always_inline void count_traced_call(struct task_struct *task)
 	    BPF_CORE_READ(task, last_siginfo, si_code) != STOPPED_AT_CALL)
 		return;
 	call = syscall_under_way(task);
-	count(process_of(task), CALL_TRACED | (call < SYSCALL_LIMIT ? call : SYSCALL_LIMIT));
+	count(process_of(task), CALL_TRACED | (call < SYSCALL_LIMIT ? call : SYSCALL_LIMIT),
+	      TRACED_SLOTS, REFUSED_SLOTS);
 }
 
 /* When each thread last left a CPU. A table is cheaper than task storage; a collision forgets. */

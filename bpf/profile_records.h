@@ -55,12 +55,14 @@ struct call_count {
 /* It stopped the process for its tracer. Under gVisor's ptrace platform, it goes no further. */
 #define CALL_TRACED 0x8000
 
-/* Each kind has slots of its own, since one program can interrupt the other. */
-#define CALL_SLOTS 1536
-#define TRACED_CALL_SLOTS 512
+/* Where each program's slots begin. They share none, since one can interrupt the other. */
+#define ENTERED_SLOTS 0
+#define TRACED_SLOTS 1472
+#define REFUSED_SLOTS 1984
+#define CALL_SLOTS 2048
 
 struct call_counts {
-	struct call_count slots[CALL_SLOTS + TRACED_CALL_SLOTS];
+	struct call_count slots[CALL_SLOTS];
 };
 
 /* User space notes processes whose stacks it does not want, each at this index. */

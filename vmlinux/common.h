@@ -144,7 +144,6 @@ struct mm_struct {
 	unsigned long arg_start;
 	unsigned long arg_end;
 	struct file *exe_file;
-	unsigned long exec_vm;
 };
 
 struct upid {
@@ -268,8 +267,6 @@ struct inode {
 	unsigned short i_mode;
 	struct super_block *i_sb;
 	struct address_space *i_mapping;
-	unsigned long i_ino;
-	__u32 i_generation;
 	__u32 i_rdev;
 	unsigned long dirtied_when;
 };

@@ -4,6 +4,7 @@
 # What only a profiled trial runs.
 - ignore: true
   frames: [__bpf_trace_sys_enter, __traceiter_sys_enter, trace_syscall_enter, trace_syscall_exit, bpf_prog_*_count_call,
+           __bpf_trace_sys_exit, __traceiter_sys_exit, bpf_prog_*_count_refusal,
            bpf_prog_*_sample_wait, __bpf_trace_sched_switch, __bpf_trace_sched_wakeup_template,
            perf_event_mmap_output, perf_event_task_output, perf_event_comm_output]
 - {cause: "ovtrace's hooks", frames: [bpf_trace_run*]}

@@ -135,6 +135,8 @@ is_true() {
 @test "explain refuses what it cannot explain" {
 	run -2 "$OVTRACE" explain
 	run -2 "$OVTRACE" explain no/such/run
+	run -2 "$OVTRACE" stat --explain -- no-such-command
+	[[ $output == *"cannot run no-such-command"* ]]
 	run -2 "$OVTRACE" explain . --blocks 3
 	run -2 "$OVTRACE" explain --exp cpu --format fold
 	[[ $output == *'did you mean "folded"'* ]]

@@ -161,6 +161,36 @@ TEST(a_name_that_would_take_years_to_print_stays_mangled)
 	assert_demangled(lifetimes, lifetimes);
 }
 
+TEST(a_name_of_hundreds_of_megabytes_is_cut)
+{
+	g_autofree char *name = demangled(
+		"_RINvC1a1fFFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuFGZ_EuEuFB7"
+		"_B7_B7_EuFB18_B18_B18_EuFB1k_B1k_B1k_EuFB1z_B1z_B1z_EuFB1O_B1O_B1O_EuFB23_B2"
+		"3_B23_EuFB2i_B2i_B2i_EuFB2x_B2x_B2x_EuFB2M_B2M_B2M_EuFB31_B31_B31_EuE");
+
+	assert_true(g_str_has_prefix(name, "a::f::<fn(for<'a, 'b, "));
+	assert_int_equal(strlen(name), LONGEST_SYMBOL);
+}
+
+TEST(the_tables_of_all_files_have_one_limit)
+{
+	const size_t size = MOST_TABLE_BYTES * 0.6;
+	auto_fd int fd = memfd_create("names", 0);
+	struct file_part names = { fd, 0, size };
+	struct symbol_table *tables[2];
+
+	assert_int_equal(pwrite(fd, "last", sizeof("last"), size - sizeof("last")), sizeof("last"));
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+		tables[i] = symbol_table_new(names, g_strdup);
+		symbol_table_add(tables[i], 0, 1, size - sizeof("last"));
+	}
+	assert_string_equal(symbol_table_find(tables[0], 0), "last");
+	assert_null(symbol_table_find(tables[1], 0));
+	symbol_table_free(tables[0]);
+	symbol_table_free(tables[1]);
+	assert_int_equal(symbol_tables_bytes(), 0);
+}
+
 TEST(system_calls_have_the_names_of_the_manual)
 {
 	assert_string_equal(syscall_name(SYS_pwrite64), "pwrite64");
@@ -178,6 +208,8 @@ int main(void)
 		cmocka_unit_test(a_stripped_library_has_its_exports_and_with_a_debug_file_all),
 		cmocka_unit_test(cpp_and_rust_names_read_as_in_their_source),
 		cmocka_unit_test(a_name_that_would_take_years_to_print_stays_mangled),
+		cmocka_unit_test(a_name_of_hundreds_of_megabytes_is_cut),
+		cmocka_unit_test(the_tables_of_all_files_have_one_limit),
 		cmocka_unit_test(system_calls_have_the_names_of_the_manual),
 	};
 

@@ -104,13 +104,14 @@ static bool measure(char **argv, const struct stat_options *chosen,
 	g_autoptr(GPtrArray) systems = systems_load(error);
 	g_autoptr(GArray) rules = systems ? all_rules_of(systems) : NULL;
 	g_autoptr(accounts_t) accounts = rules ? accounts_new(rules, ROLE_PAYLOAD) : NULL;
+	/* The profiler drains the ledger into these as it closes, so they must outlast both. */
+	g_autoptr(process_table_t) processes = process_table_new(false);
+	struct tally tally = { .accounts = accounts, .processes = processes };
 	g_autoptr(ledger_t) ledger =
 		accounts ? ledger_open(&(struct ledger_options){ .detail = chosen->detail }, error)
 			 : NULL;
 	g_autoptr(live_profile_t) profile =
 		ledger && samples ? live_profile_open(ledger, rules, ROLE_PAYLOAD, error) : NULL;
-	g_autoptr(process_table_t) processes = process_table_new(false);
-	struct tally tally = { .accounts = accounts, .processes = processes, .profile = profile };
 	g_autoptr(GArray) survivors = NULL;
 	const struct process_options options = { .argv = (const char *const *)argv,
 						 .held = true,
@@ -121,6 +122,7 @@ static bool measure(char **argv, const struct stat_options *chosen,
 	int64_t origin_ns = clock_now_ns();
 	bool ran;
 
+	tally.profile = profile;
 	if (!ledger || (samples && !profile) ||
 	    !ledger_begin(ledger, "", origin_ns, GEAR_QUIET, tally_add, &tally, error))
 		return false;

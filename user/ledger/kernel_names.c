@@ -1,9 +1,13 @@
 #include "ledger/kernel_names.h"
 
+#include "bpf/profile_records.h"
+
 #include <bpf/bpf.h>
 #include <glib.h>
 
 #include <kernel_names.skel.h>
+
+#define ENTRY_OF_32_BITS "__ia32_sys_"
 
 static const char *ask_kernel(struct kernel_names_bpf *bpf, uint64_t address)
 {
@@ -20,7 +24,7 @@ static const char *ask_kernel(struct kernel_names_bpf *bpf, uint64_t address)
 	return g_intern_string(name);
 }
 
-const char *kernel_function(uint64_t address)
+static const char *first_name_of(uint64_t address)
 {
 	static struct kernel_names_bpf *bpf;
 	static GHashTable *known;
@@ -37,4 +41,16 @@ const char *kernel_function(uint64_t address)
 		g_hash_table_insert(known, GSIZE_TO_POINTER(address), (void *)name);
 	}
 	return name;
+}
+
+/* A call without arguments has one function for programs of either width, under both names. */
+const char *kernel_function(uint64_t address, unsigned int syscall)
+{
+	const char *name = first_name_of(address);
+	g_autofree char *alias = NULL;
+
+	if (syscall == SYSCALL_LIMIT || !g_str_has_prefix(name, ENTRY_OF_32_BITS))
+		return name;
+	alias = g_strconcat("__x64_sys_", name + strlen(ENTRY_OF_32_BITS), NULL);
+	return g_intern_string(alias);
 }

@@ -3,5 +3,6 @@
 
 #include <stdint.h>
 
-/* Interned, and without a compiler's suffix such as ".isra.0". */
-const char *kernel_function(uint64_t address);
+/* Interned, and without a compiler's suffix such as ".isra.0". @syscall is the one under way, if
+ * any. */
+const char *kernel_function(uint64_t address, unsigned int syscall);

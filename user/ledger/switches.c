@@ -203,7 +203,7 @@ static struct switch_stack *name_stack(GBytes *bytes)
 		place->syscall == NO_NUMBER ? NULL : syscall_name(place->syscall), depth);
 
 	for (const char **name = stack->frames; depth--; name++) {
-		*name = kernel_function(place->stack[depth] - 1);
+		*name = kernel_function(place->stack[depth] - 1, place->syscall);
 		if (g_str_equal(*name, "__schedule"))
 			break;
 	}

@@ -1,90 +1,90 @@
 #include "profiler/binaries.h"
 
+#include "base/clock.h"
 #include "base/fd.h"
-#include "symbols/elf_file.h"
+#include "profiler/copied_pages.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/openat2.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 
-/* At the start, enough for the headers and the build id. That id leaves out the names at the end.
- */
-#define END_BYTES 4096
-
-struct binaries {
-	GHashTable *by_place;	 /* of struct binary */
-	GHashTable *by_contents; /* of struct elf_file */
+/* A file can be written anew in its place, and a new one often gets the inode of the old. */
+struct version {
+	struct binary binary;
+	int64_t first_mapped_ns;
+	int64_t checked_ns; /* when it was last found in its place */
+	int64_t ctime_ns;
 };
 
-struct binaries *binaries_new(void)
-{
-	struct binaries *binaries = g_new(struct binaries, 1);
+struct binaries {
+	struct symbol_files *files;
+	struct copied_pages *copied_pages;
+	GPtrArray *versions;
+	GHashTable *latest; /* by place */
+};
 
-	binaries->by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	binaries->by_contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						      (GDestroyNotify)elf_file_free);
-	return binaries;
+struct binaries *binaries_new(struct symbol_files *files)
+{
+	struct binaries binaries = { files, copied_pages_new(files),
+				     g_ptr_array_new_with_free_func(g_free),
+				     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+
+	return g_memdup2(&binaries, sizeof(binaries));
 }
 
 void binaries_free(struct binaries *binaries)
 {
 	if (!binaries)
 		return;
-	g_hash_table_unref(binaries->by_place);
-	g_hash_table_unref(binaries->by_contents);
+	copied_pages_free(binaries->copied_pages);
+	g_ptr_array_unref(binaries->versions);
+	g_hash_table_unref(binaries->latest);
+	symbol_files_make_room(binaries->files);
 	g_free(binaries);
 }
 
-static char *checksum_of_ends(int fd, off_t size)
+unsigned int binaries_count(const struct binaries *binaries)
 {
-	const off_t offsets[] = { 0, MAX(0, size - END_BYTES) };
-	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
-	guchar bytes[END_BYTES];
-
-	for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
-		ssize_t length = pread(fd, bytes, sizeof(bytes), offsets[i]);
-
-		g_checksum_update(checksum, bytes, MAX(length, 0));
-	}
-	return g_strdup(g_checksum_get_string(checksum));
+	return binaries->versions->len;
 }
 
-/* Each trial has a new root, and each run of runc a new copy in memory, of the same files. */
-static const struct elf_file *read_once(struct binaries *binaries, int fd,
-					const struct stat *status)
+static int64_t ns_of(struct statx_timestamp time)
 {
-	g_autofree char *checksum = checksum_of_ends(fd, status->st_size);
-	g_autofree char *key = g_strdup_printf("%s %jd %jd", checksum, (intmax_t)status->st_size,
-					       (intmax_t)(status->st_nlink ? status->st_mtime : 0));
-	struct elf_file *file = g_hash_table_lookup(binaries->by_contents, key);
-
-	if (!file) {
-		file = elf_file_read(fd, DEBUG_FOLDER);
-		g_hash_table_insert(binaries->by_contents, g_steal_pointer(&key), file);
-	}
-	return file;
+	return (uint64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
-/* Closes @handle, an O_PATH. A container decides what lies at a path, so it is checked first. */
-static const struct elf_file *read_if_same(struct binaries *binaries, int handle,
-					   const struct mapped_code *code)
+/* A time in the future is another clock's. */
+static bool is_since(struct statx_timestamp time, int64_t since_ns)
 {
-	auto_fd int checked = handle, fd = -1;
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", checked);
-	struct stat status;
+	uint64_t age_ns = (uint64_t)g_get_real_time() * NS_PER_US - ns_of(time);
 
-	if (fstat(checked, &status) || !S_ISREG(status.st_mode) || status.st_ino != code->inode)
-		return NULL;
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_NOATIME | O_CLOEXEC);
-	return fd < 0 ? NULL : read_once(binaries, fd, &status);
+	return age_ns < (uint64_t)(clock_now_ns() - since_ns);
 }
 
-static int find_mapped(pid_t pid, const struct mapped_code *code)
+/* Not by ctime, since a program may unlink a library that it has just mapped. */
+static bool was_written_since(const struct statx *status, int64_t since_ns)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid,
-						code->start, code->end);
+	return is_since(status->stx_mtime, since_ns) || is_since(status->stx_btime, since_ns);
+}
+
+/* Returns @handle, or closes it and returns -1. */
+static int if_mapped(int handle, const struct code_event *mapping, struct statx *status)
+{
+	auto_fd int checked = handle;
+
+	return checked >= 0 && handle_is_regular(checked, status) &&
+			       status->stx_ino == mapping->code.inode &&
+			       !was_written_since(status, mapping->time_ns)
+		       ? g_steal_fd(&checked)
+		       : -1;
+}
+
+static int find_mapped(const struct code_event *mapping)
+{
+	g_autofree char *path =
+		g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
+				mapping->code.start, mapping->code.end);
 
 	return open(path, O_PATH | O_CLOEXEC);
 }
@@ -96,64 +96,93 @@ static int find_under(pid_t pid, const char *top, const char *path)
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
 
-	return syscall(SYS_openat2, root, path, &how, sizeof(how));
+	return root < 0 ? -1 : syscall(SYS_openat2, root, path, &how, sizeof(how));
 }
 
 /* A shim works in its container's bundle, where the root outlasts the container's processes. */
-static const struct elf_file *reach_through(struct binaries *binaries,
-					    const struct mapped_code *code, pid_t pid)
+static int reach_through(pid_t pid, const struct code_event *mapping, struct statx *status)
 {
-	return read_if_same(binaries, find_under(pid, "root/.", code->path), code)
-		       ?: read_if_same(binaries, find_under(pid, "cwd/rootfs", code->path), code);
+	const char *path = mapping->code.path;
+	int handle = if_mapped(find_under(pid, "root/.", path), mapping, status);
+
+	return handle >= 0 ? handle
+			   : if_mapped(find_under(pid, "cwd/rootfs", path), mapping, status);
 }
 
-static const struct elf_file *reach(struct binaries *binaries, const struct mapped_code *code,
-				    pid_t pid, const pid_t *relatives)
+static int reach(const struct code_event *mapping, const pid_t *relatives, struct statx *status)
 {
-	const struct elf_file *file = read_if_same(binaries, find_mapped(pid, code), code)
-					      ?: reach_through(binaries, code, pid);
+	int handle = if_mapped(find_mapped(mapping), mapping, status);
 
-	for (; !file && *relatives; relatives++)
-		file = reach_through(binaries, code, *relatives);
-	return file;
+	if (handle < 0)
+		handle = reach_through(mapping->pid, mapping, status);
+	for (; handle < 0 && *relatives; relatives++)
+		handle = reach_through(*relatives, mapping, status);
+	return handle;
 }
 
-static const char *unnamed_in(const struct mapped_code *code)
+/* NULL if the file is out of reach. @known may be NULL too. */
+static const struct elf_file *functions_of(struct binaries *binaries, const struct version *known,
+					   const struct code_event *mapping, const pid_t *relatives,
+					   struct statx *status)
 {
-	g_autofree char *name = g_path_get_basename(code->path);
-	g_autofree char *frame = NULL;
+	auto_fd int handle = mapping->code.inode ? reach(mapping, relatives, status) : -1, fd = -1;
 
+	if (handle < 0)
+		return NULL;
+	if (known && known->binary.functions && known->ctime_ns == ns_of(status->stx_ctime))
+		return known->binary.functions;
+	fd = handle_open(handle);
+	return fd < 0 ? NULL : symbol_files_read(binaries->files, fd, status);
+}
+
+static struct version *add_version(struct binaries *binaries, const char *place,
+				   const struct code_event *mapping)
+{
+	const struct mapped_code *code = &mapping->code;
+	struct version *version = g_new0(struct version, 1);
+
+	version->binary = binary_of(code->path);
 	if (!code->inode)
-		return g_intern_string(g_str_equal(code->path, "[vdso]") ? code->path
-									 : "[anonymous code]");
-	/* runc starts itself through a mount of its own file, which it has detached. */
-	if (g_str_equal(name, "/"))
-		return g_intern_static_string("[unknown in a detached file]");
-	if (g_str_has_suffix(name, " (deleted)"))
-		*strrchr(name, ' ') = '\0';
-	frame = g_strdup_printf("[unknown in %s]", name);
-	return g_intern_string(frame);
+		version->binary.unnamed = g_intern_string(
+			g_str_equal(code->path, "[vdso]") ? code->path : "[anonymous code]");
+	version->first_mapped_ns = mapping->time_ns;
+	g_ptr_array_add(binaries->versions, version);
+	g_hash_table_insert(binaries->latest, g_strdup(place), version);
+	return version;
 }
 
-const struct binary *binaries_find(struct binaries *binaries, const struct mapped_code *code,
-				   pid_t pid, const pid_t *relatives)
+static const struct binary *find_file(struct binaries *binaries, const struct code_event *mapping,
+				      const pid_t *relatives)
 {
+	const struct mapped_code *code = &mapping->code;
 	g_autofree char *place =
 		g_strdup_printf("%" PRIx64 " %" PRIx64 " %" PRIx64 " %s", code->device, code->inode,
 				code->generation, code->path);
-	struct binary *binary = g_hash_table_lookup(binaries->by_place, place);
+	struct version *version = g_hash_table_lookup(binaries->latest, place);
+	int64_t now_ns = clock_now_ns();
+	const struct elf_file *functions;
+	struct statx status = { 0 };
 
-	if (!binary) {
-		binary = g_new0(struct binary, 1);
-		binary->unnamed = unnamed_in(code);
-		g_hash_table_insert(binaries->by_place, g_steal_pointer(&place), binary);
-	}
-	if (!binary->functions && code->inode)
-		binary->functions = reach(binaries, code, pid, relatives);
-	return binary;
+	if (version && version->binary.functions && mapping->time_ns <= version->checked_ns)
+		return &version->binary;
+	functions = functions_of(binaries, version, mapping, relatives, &status);
+	/* Earlier mappings that found no file get this one, unless it is younger than they are. */
+	if (!version ||
+	    (version->binary.functions
+		     ? version->binary.functions != functions
+		     : functions && was_written_since(&status, version->first_mapped_ns)))
+		version = add_version(binaries, place, mapping);
+	version->binary.functions = functions;
+	version->checked_ns = now_ns;
+	version->ctime_ns = ns_of(status.stx_ctime);
+	return &version->binary;
 }
 
-void binaries_forget_places(struct binaries *binaries)
+const struct binary *binaries_find(struct binaries *binaries, const struct code_event *mapping,
+				   const pid_t *relatives)
 {
-	g_hash_table_remove_all(binaries->by_place);
+	auto_fd int memory = may_be_copied_page(&mapping->code) ? find_mapped(mapping) : -1;
+
+	return (memory < 0 ? NULL : copied_pages_find(binaries->copied_pages, mapping, memory))
+		       ?: find_file(binaries, mapping, relatives);
 }

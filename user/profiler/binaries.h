@@ -1,20 +1,19 @@
-/* The files that processes run. Each is read while it can still be reached, and only once. */
+/* The files that processes run. Each is read while it can still be reached. */
 #pragma once
 
+#include "profiler/binary.h"
 #include "profiler/code_events.h"
+#include "profiler/symbol_files.h"
 
-struct binary {
-	const struct elf_file *functions; /* NULL until it could be read */
-	const char *unnamed;		  /* the frame for an address in no function */
-};
-
+/* For one trial at most, since devices get reused. */
 struct binaries;
 
-struct binaries *binaries_new(void);
+struct binaries *binaries_new(struct symbol_files *files);
 void binaries_free(struct binaries *binaries);
 
-/* @relatives, ended by 0, are processes that may see the same files, in case @pid has gone. */
-const struct binary *binaries_find(struct binaries *binaries, const struct mapped_code *code,
-				   pid_t pid, const pid_t *relatives);
-/* Frees what binaries_find() has returned: devices and inodes get reused. The functions stay. */
-void binaries_forget_places(struct binaries *binaries);
+/* @relatives, ended by 0, are processes that may see the same files, in case the mapper has gone.
+ */
+const struct binary *binaries_find(struct binaries *binaries, const struct code_event *mapping,
+				   const pid_t *relatives);
+/* It grows with each file that is new or has changed. */
+unsigned int binaries_count(const struct binaries *binaries);

@@ -30,10 +30,14 @@ typedef void (*code_event_reader)(const struct code_event *event, void *context)
 
 struct code_events;
 
-struct code_events *code_events_open(code_event_reader reader, void *context, GError **error);
+/*
+ * The loop calls @drain at each event, so that a file can be opened while its process still lives.
+ * While processes only come and go with known files, it does so on a timer.
+ */
+struct code_events *code_events_open(code_event_reader reader, GSourceFunc drain, void *context,
+				     GError **error);
 void code_events_close(struct code_events *events);
-/* Turns readable once a buffer is a quarter full. */
-int code_events_fd(const struct code_events *events);
+void code_events_note_new_file(struct code_events *events);
 /* One CPU after another, so not in the order of time. */
 void code_events_drain(struct code_events *events);
 

@@ -51,7 +51,6 @@ void code_maps_free(struct code_maps *maps)
 	if (!maps)
 		return;
 	g_hash_table_unref(maps->by_pid);
-	binaries_forget_places(maps->binaries);
 	g_free(maps);
 }
 
@@ -121,7 +120,7 @@ static void add_region(const struct code_event *event, void *context)
 	     kin = find(maps, kin->parent))
 		relatives[count++] = kin->parent;
 	relatives[count] = getpid();
-	region.binary = binaries_find(maps->binaries, code, event->pid, relatives);
+	region.binary = binaries_find(maps->binaries, event, relatives);
 	g_array_remove_range(map->regions, first, split_at(map->regions, code->end) - first);
 	g_array_insert_val(map->regions, first, region);
 }

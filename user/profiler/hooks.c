@@ -117,13 +117,19 @@ static bool start_timer(struct hooks *hooks, int cpu)
 }
 
 /* The kernel skips a program on a CPU where another task was preempted inside it. */
-static uint64_t skipped_calls(const struct hooks *hooks)
+static uint64_t skipped_runs(const struct bpf_program *program)
 {
 	struct bpf_prog_info info = { 0 };
 	__u32 size = sizeof(info);
 
-	bpf_obj_get_info_by_fd(bpf_program__fd(hooks->bpf->progs.count_call), &info, &size);
+	bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size);
 	return info.recursion_misses;
+}
+
+static uint64_t skipped_calls(const struct hooks *hooks)
+{
+	return skipped_runs(hooks->bpf->progs.count_call) +
+	       skipped_runs(hooks->bpf->progs.count_refusal);
 }
 
 bool hooks_attach(struct hooks *hooks, bool calls, bool waits, GError **error)
@@ -135,7 +141,8 @@ bool hooks_attach(struct hooks *hooks, bool calls, bool waits, GError **error)
 	bpf->bss->span = bpf->bss->lost = bpf->bss->lost_calls = 0;
 	memset(bpf->bss->strangers, 0, sizeof(bpf->bss->strangers));
 	hooks->skipped_before = skipped_calls(hooks);
-	if (calls && !keep_link(hooks, bpf_program__attach(bpf->progs.count_call)))
+	if (calls && (!keep_link(hooks, bpf_program__attach(bpf->progs.count_call)) ||
+		      !keep_link(hooks, bpf_program__attach(bpf->progs.count_refusal))))
 		return fail_errno(error, "hooking system calls");
 	if (waits && !keep_link(hooks, bpf_program__attach(bpf->progs.sample_wait)))
 		return fail_errno(error, "hooking context switches");
@@ -180,6 +187,8 @@ static bool collect_calls(struct hooks *hooks)
 
 struct losses hooks_detach(struct hooks *hooks)
 {
+	/* Without the hook on entry, each failed call would pass for a refused one. */
+	hooks->bpf->bss->counts_calls = false;
 	g_ptr_array_set_size(hooks->links, 0);
 	hooks_drain(hooks);
 	return (struct losses){ hooks->bpf->bss->lost,

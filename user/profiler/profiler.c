@@ -23,16 +23,17 @@ struct item {
 struct profiler {
 	struct ledger *ledger;
 	struct hooks *hooks;
-	struct binaries *binaries;
+	struct symbol_files *files;
 	GArray *items;
 	GArray *marks_ns; /* the start of each span */
 
 	/* From profiler_start() to profiler_stop(). */
 	struct profiler_options options;
 	struct code_events *code_events;
+	struct binaries *binaries;
 	struct code_maps *maps;
 	struct stack_table *table;
-	guint sources[3];
+	guint sources[2];
 };
 
 static void queue(struct profiler *profiler, struct item item)
@@ -70,7 +71,7 @@ struct profiler *profiler_open(struct ledger *ledger, GError **error)
 	g_autoptr(profiler_t) profiler = g_new0(struct profiler, 1);
 
 	profiler->ledger = ledger;
-	profiler->binaries = binaries_new();
+	profiler->files = symbol_files_new();
 	profiler->items = g_array_new(false, false, sizeof(struct item));
 	g_array_set_clear_func(profiler->items, item_clear);
 	profiler->marks_ns = g_array_new(false, false, sizeof(int64_t));
@@ -85,7 +86,7 @@ void profiler_close(struct profiler *profiler)
 	if (!profiler)
 		return;
 	hooks_close(profiler->hooks);
-	binaries_free(profiler->binaries);
+	symbol_files_free(profiler->files);
 	g_array_unref(profiler->items);
 	g_array_unref(profiler->marks_ns);
 	g_free(profiler);
@@ -176,9 +177,13 @@ static void add_calls(struct profiler *profiler, const struct call_count *calls)
 
 static void add_code_event(struct profiler *profiler, const struct code_event *event)
 {
+	unsigned int known = binaries_count(profiler->binaries);
+
 	if (event->type == CODE_LOST ||
 	    is_wanted(profiler, ledger_process_by_pid(profiler->ledger, event->pid)))
 		code_maps_follow(profiler->maps, event);
+	if (binaries_count(profiler->binaries) > known)
+		code_events_note_new_file(profiler->code_events);
 }
 
 static int by_time(gconstpointer left, gconstpointer right)
@@ -221,7 +226,7 @@ static bool holds_code_event(const GArray *items)
 	return false;
 }
 
-/* A mapping that came too late for one round cannot wait for the timer: its file may go. */
+/* A mapping that came too late for one round wakes nobody, and cannot wait for the timer. */
 static gboolean drain(gpointer context)
 {
 	struct profiler *profiler = context;
@@ -241,17 +246,16 @@ static gboolean on_readable(G_GNUC_UNUSED int fd, G_GNUC_UNUSED GIOCondition con
 bool profiler_start(struct profiler *profiler, const struct profiler_options *options,
 		    GError **error)
 {
-	profiler->code_events = code_events_open(on_code_event, profiler, error);
+	profiler->code_events = code_events_open(on_code_event, drain, profiler, error);
 	if (!profiler->code_events)
 		return false;
 	profiler->options = *options;
+	profiler->binaries = binaries_new(profiler->files);
 	profiler->maps = code_maps_new(profiler->binaries);
 	profiler->table = stack_table_new(profiler->maps, options->sink, options->context);
 	profiler->sources[0] = g_timeout_add(DRAIN_INTERVAL_MS, drain, profiler);
 	profiler->sources[1] =
 		g_unix_fd_add(hooks_fd(profiler->hooks), G_IO_IN, on_readable, profiler);
-	profiler->sources[2] = g_unix_fd_add(code_events_fd(profiler->code_events), G_IO_IN,
-					     on_readable, profiler);
 	g_array_append_val(profiler->marks_ns, options->origin_ns);
 	return hooks_attach(profiler->hooks, options->calls, options->waits, error);
 }
@@ -281,6 +285,7 @@ void profiler_stop(struct profiler *profiler)
 			       profiler->options.context);
 	g_clear_pointer(&profiler->table, stack_table_free);
 	g_clear_pointer(&profiler->maps, code_maps_free);
+	g_clear_pointer(&profiler->binaries, binaries_free);
 	g_clear_pointer(&profiler->code_events, code_events_close);
 	g_array_set_size(profiler->marks_ns, 0);
 }

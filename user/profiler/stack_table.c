@@ -2,7 +2,6 @@
 
 #include "ledger/exit_reasons.h"
 #include "ledger/kernel_names.h"
-#include "symbols/elf_file.h"
 #include "symbols/syscalls.h"
 
 #define MOST_BYTES (8 << 20)
@@ -159,14 +158,11 @@ static void name_user_frames(const struct entry *entry, struct frames *frames)
 	if (!depth && entry->key->user_depth && !entry->key->kernel_depth)
 		frames->names[frames->depth++] = g_intern_static_string("[unknown]");
 	while (depth--) {
-		const struct binary *binary = entry->places[depth].binary;
 		/* A return address may be the first of the next function. */
 		uint64_t offset =
 			entry->places[depth].offset - (depth || entry->key->syscall != NO_NUMBER);
 
-		frames->names[frames->depth++] =
-			(binary->functions ? elf_file_function(binary->functions, offset) : NULL)
-				?: binary->unnamed;
+		frames->names[frames->depth++] = binary_frame(entry->places[depth].binary, offset);
 	}
 	frames->user_depth = frames->depth;
 }
@@ -174,7 +170,8 @@ static void name_user_frames(const struct entry *entry, struct frames *frames)
 static void name_kernel_frames(const struct sample_key *key, struct frames *frames)
 {
 	for (unsigned int depth = key->kernel_depth; depth--;) {
-		const char *name = kernel_function(key->addresses[depth] - (depth > 0));
+		const char *name =
+			kernel_function(key->addresses[depth] - (depth > 0), key->syscall);
 
 		/* What a softirq interrupted may be a stranger's. */
 		if (key->kind == SAMPLE_SOFTIRQ &&

@@ -102,6 +102,7 @@ static bool run_profiled(struct loop *loop, struct planned_trial trial, GError *
 	for (int attempt = 1;; attempt++) {
 		g_autoptr(result_t) result = NULL;
 		int64_t began_ns;
+		unsigned int stride;
 
 		if (!cooldown_wait(run->run_context->cpus, trial.bench_case, error))
 			return false;
@@ -110,10 +111,13 @@ static bool run_profiled(struct loop *loop, struct planned_trial trial, GError *
 		malloc_trim(0);
 		if (!result)
 			return false;
-		g_hash_table_insert(
-			loop->due, g_strdup(key),
-			GUINT_TO_POINTER(trial.block +
-					 schedule_profiled_stride(clock_now_ns() - began_ns)));
+		stride = schedule_profiled_stride(clock_now_ns() - began_ns);
+		/* A failure may be chance, but a case that always fails should not take twice as
+		 * long. */
+		if (result->status != STATUS_OK)
+			stride = MIN(stride, trial.block);
+		g_hash_table_insert(loop->due, g_strdup(key),
+				    GUINT_TO_POINTER(trial.block + stride));
 		if (result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
 			return true;
 		if (!trial_folder_set_aside(finished, error))

@@ -3,12 +3,13 @@
 #include "symbols/table.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <stdbool.h>
 
 /* S, T and B begin references to earlier parts, and each few of those can double the work. */
 #define MOST_REFERENCES 32
 
-/* libiberty sets no limit to its work, and an image's symbols are anybody's. */
+/* libiberty sets no limit to its work, some of which prints nothing. */
 static bool is_tame(const char *symbol)
 {
 	unsigned int references = 0;
@@ -35,11 +36,42 @@ static char *without_suffix(const char *symbol)
 	return plain;
 }
 
+struct spelling {
+	char text[LONGEST_SYMBOL + 1];
+	size_t length;
+	jmp_buf full;
+};
+
+/* A short symbol can spell gigabytes, and libiberty has no way to stop but this. */
+static void append(const char *part, size_t length, void *context)
+{
+	struct spelling *spelling = context;
+
+	length = MIN(length, LONGEST_SYMBOL - spelling->length);
+	memcpy(spelling->text + spelling->length, part, length);
+	spelling->length += length;
+	if (spelling->length == LONGEST_SYMBOL)
+		longjmp(spelling->full, 1);
+}
+
+static bool spell(typeof(rust_demangle_callback) demangler, const char *symbol,
+		  struct spelling *spelling)
+{
+	spelling->length = 0;
+	if (setjmp(spelling->full))
+		return true;
+	return demangler(symbol, DMGL_NO_OPTS, append, spelling) && spelling->length;
+}
+
 char *demangled(const char *symbol)
 {
-	g_autofree char *plain = without_suffix(symbol), *name = NULL;
+	g_autofree char *plain = without_suffix(symbol);
+	struct spelling spelling;
 
-	if ((g_str_has_prefix(plain, "_Z") || g_str_has_prefix(plain, "_R")) && is_tame(plain))
-		name = cplus_demangle(plain, DMGL_AUTO);
-	return g_strndup(name && *name ? name : plain, LONGEST_SYMBOL);
+	/* Rust's older symbols are valid C++ ones too. */
+	if ((g_str_has_prefix(plain, "_Z") || g_str_has_prefix(plain, "_R")) && is_tame(plain) &&
+	    (spell(rust_demangle_callback, plain, &spelling) ||
+	     spell(cplus_demangle_v3_callback, plain, &spelling)))
+		return g_strndup(spelling.text, spelling.length);
+	return g_steal_pointer(&plain);
 }

@@ -90,6 +90,18 @@ struct elf_file *elf_file_read(int fd, const char *debug_folder)
 	return file;
 }
 
+uint64_t elf_file_code_end(int fd)
+{
+	g_auto(sections_t) sections = sections_open(fd);
+	struct elf_file file = { 0 };
+	const GElf_Phdr *last;
+
+	if (sections.elf)
+		read_segments(sections.elf, &file);
+	last = &file.code[MAX(file.segments, 1) - 1];
+	return last->p_offset + last->p_filesz;
+}
+
 void elf_file_free(struct elf_file *file)
 {
 	if (!file)

@@ -17,5 +17,8 @@ struct elf_file *elf_file_read(int fd, const char *debug_folder);
 void elf_file_free(struct elf_file *file);
 DEFINE_AUTO(elf_file, elf_file_free)
 
+/* The offset at which a file's code ends, or 0. It reads only the headers. */
+uint64_t elf_file_code_end(int fd);
+
 /* The function at that offset in the file: interned, or NULL. */
 const char *elf_file_function(const struct elf_file *file, uint64_t offset);

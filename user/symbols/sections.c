@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #define LARGEST_SECTION (128 << 20)
+#define MOST_DATA_BYTES (32 << 20)
 
 /* With the extended counts, a sparse file could make libelf allocate gigabytes. */
 static gboolean has_plain_counts(int fd)
@@ -52,7 +53,8 @@ struct section section_at(const struct sections *sections, size_t index)
 
 Elf_Data *section_data(struct section section)
 {
-	Elf_Data *data = elf_getdata(section.place, NULL);
+	Elf_Data *data =
+		section.bytes.size > MOST_DATA_BYTES ? NULL : elf_getdata(section.place, NULL);
 
 	return data && data->d_buf ? data : NULL;
 }

@@ -24,5 +24,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sections_t, sections_close)
 
 struct section section_at(const struct sections *sections, size_t index);
 struct section section_named(const struct sections *sections, const char *name);
-/* All of it, in the host's byte order; or NULL. */
+/* All of it, in the host's byte order; or NULL, as for one of over 32 MiB. */
 Elf_Data *section_data(struct section section);

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#define MOST_NAME_BYTES (32 << 20)
-#define MOST_SYMBOLS (1 << 20)
-
 struct symbol {
 	uint64_t start;
 	uint32_t size;
@@ -20,15 +17,26 @@ struct symbol_table {
 	bool unsorted;
 };
 
+static size_t bytes_in_all;
+
+size_t symbol_tables_bytes(void)
+{
+	return bytes_in_all;
+}
+
 struct symbol_table *symbol_table_new(struct file_part names, symbol_speller spell)
 {
 	struct symbol_table *table = g_new0(struct symbol_table, 1);
-	size_t room = MIN(names.size, MOST_NAME_BYTES);
+	/* Some is left for the symbols, and for the files that come later. */
+	size_t room = MIN(names.size, (MOST_TABLE_BYTES - bytes_in_all) / 3 * 2);
+	const char *end;
 
 	table->symbols = g_array_new(false, false, sizeof(struct symbol));
 	table->names = g_malloc(room + 1);
-	table->names_size = file_part_read(names, table->names, room);
-	table->names[table->names_size] = '\0';
+	end = memrchr(table->names, '\0', file_part_read(names, table->names, room));
+	table->names_size = end ? end - table->names : 0;
+	table->names = g_realloc(table->names, table->names_size + 1);
+	bytes_in_all += table->names_size;
 	table->spell = spell;
 	return table;
 }
@@ -37,6 +45,7 @@ void symbol_table_free(struct symbol_table *table)
 {
 	if (!table)
 		return;
+	bytes_in_all -= table->names_size + table->symbols->len * sizeof(struct symbol);
 	g_array_unref(table->symbols);
 	g_free(table->names);
 	g_free(table);
@@ -52,11 +61,14 @@ bool symbol_table_add(struct symbol_table *table, uint64_t start, uint64_t size,
 	struct symbol symbol = { start, MIN(size, UINT32_MAX), name, false };
 	guint count = table->symbols->len;
 
+	if (bytes_in_all + sizeof(symbol) > MOST_TABLE_BYTES)
+		return false;
 	if (size && name < table->names_size && table->names[name]) {
 		table->unsorted |= count && symbol_at(table, count - 1)->start >= start;
 		g_array_append_val(table->symbols, symbol);
+		bytes_in_all += sizeof(symbol);
 	}
-	return table->symbols->len < MOST_SYMBOLS;
+	return true;
 }
 
 static int clutter_of(const char *name)
