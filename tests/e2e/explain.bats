@@ -113,6 +113,49 @@ is_true() {
 	within "$(share_of ';first ' ';(first|other) ' <stacks)" 70 10
 }
 
+# tiny_program NAME MS: a program with less than a page of code, which burns that long in NAME().
+tiny_program() {
+	cc -x c -o "$1" - <<-EOF
+		#include <time.h>
+		static void $1(void) { for (volatile int i = 0; i < 100000 + $2; i++); }
+		int main(void) { for (clock_t end = clock() + $2 * 1000; clock() < end;) $1(); }
+	EOF
+}
+
+@test "a file that is written anew has its new names, and a tiny program has names under gVisor" {
+	need_program runc
+	need_program runsc
+	tiny_program first 140
+	tiny_program other 60
+	local script="cp $WORK/first p; ./p; cp $WORK/other p; ./p; rm p; cp $WORK/first p; ./p; rm p; cp $WORK/other p; ./p"
+	"$OVTRACE" stat --folded stacks -- sh -c "$script"
+	within "$(share_of ';first ' ';(first|other) ' <stacks)" 70 10
+	"$OVTRACE" explain "${RUN_FLAGS[@]}" --runtimes runc,gvisor --blocks 1 --format folded -- sh -c "$script" >stacks
+	within "$(share_of ';first ' '^runc;.*;(first|other) ' <stacks)" 70 10
+	# There the program's clock goes by ticks.
+	holds "$(share_of ';first ' '^gvisor.*;(first|other) ' <stacks) > 40"
+	grep -q '^gvisor.*;other ' stacks
+}
+
+@test "a flood of calls is counted, refused ones too, and then sampled without the hooks" {
+	need_program runc
+	cc -x c -o flood - <<-EOF
+		#include <sys/syscall.h>
+		#include <unistd.h>
+		int main(void) {
+			for (int i = 0; i < 1000000; i++)
+				syscall(i % 1000 ? SYS_getppid : i % 4000 ? SYS_keyctl : SYS_fchdir, -1);
+		}
+	EOF
+	"$OVTRACE" explain "${RUN_FLAGS[@]}" --runtimes runc --blocks 1 --format json -- "$WORK/flood" >json
+	is_true '.results[0].syscalls | map({(.name): .count}) | add | [.getppid, .keyctl, .fchdir] == [999000, 750, 250]' json
+	is_true '.results[0] | .profiled_trials == 1 and .unhooked_trials == 1 and all(.functions[]; .name | test("ia32") | not)' json
+	run -1 grep -E 'count_call|"calls"' "$RUN"/unhooked/*/stacks.jsonl
+	# A single run's total includes the hooks, so they are a cause.
+	"$OVTRACE" stat --explain --json json -- ./flood
+	is_true '.explanation | (.causes[] | select(.cause | endswith("hooks")).cpu_ns) > 0.02 * .cpu_ns' json
+}
+
 @test "a call that a debugger traces counts once" {
 	need_program strace
 	"$OVTRACE" stat --explain --json json -- strace -o /dev/null "$KNOWN" calls 400

@@ -40,8 +40,8 @@ TEST(stacks_get_the_cause_that_people_know)
 		{ ROLE_PAYLOAD, false, "read" KERNEL "__x64_sys_read;vfs_read", "read()", "read" },
 		{ ROLE_PAYLOAD, false, "read" KERNEL "__arm64_sys_read;do_mem_abort", "page faults",
 		  "read" },
-		{ ROLE_PAYLOAD, false, "read" KERNEL "trace_syscall_enter;bpf_trace_run2", NULL,
-		  NULL },
+		{ ROLE_PAYLOAD, false, "read" KERNEL "trace_syscall_enter;bpf_trace_run2",
+		  "ovtrace's hooks", NULL },
 		{ ROLE_PAYLOAD, true, "read" KERNEL "entry_SYSCALL_64;__x64_sys_futex",
 		  "platform switch", NULL },
 		{ ROLE_SENTRY, false, CALL "Lseek;" SEND KERNEL "__x64_sys_futex", "lseek()",
@@ -69,7 +69,8 @@ TEST(stacks_get_the_cause_that_people_know)
 					       .stub = cases[i].stub,
 					       .frames = frames_of(cases[i].stack, names) });
 
-		assert_string_equal(class.cause ?: "", cases[i].cause ?: "");
+		assert_string_equal(class.cause, cases[i].cause);
+		assert_int_equal(class.profilers, g_str_has_prefix(cases[i].cause, "ovtrace"));
 		assert_string_equal(class.call ?: "", cases[i].call ?: "");
 	}
 }
@@ -120,7 +121,7 @@ TEST(the_gofer_is_divided_among_the_calls_that_sent_its_requests)
 	g_autoptr(GArray) gap = NULL;
 	double sum = 0;
 
-	profile_begin_trial(profile, owners, 0, 1);
+	profile_begin_trial(profile, owners, 0, 1, USE_WORKLOAD);
 	add_samples(profile, ROLE_SENTRY, CALL "Lseek;" LISAFS "(*ClientFD).StatTo;" SEND, 30);
 	add_samples(profile, ROLE_SENTRY, CALL "Fsync;" LISAFS "(*ClientFD).Sync;" SEND, 10);
 	add_samples(profile, ROLE_SENTRY, CALL "Read", 60);
@@ -153,7 +154,7 @@ static struct explanation *sentry_in(const char *call, int samples, double cpu_n
 	g_autoptr(profile_sums_t) profile = profile_new(causes);
 	struct explanation *explanation = explanation_new();
 
-	profile_begin_trial(profile, owners, 0, 1);
+	profile_begin_trial(profile, owners, 0, 1, USE_WORKLOAD);
 	if (samples)
 		add_samples(profile, ROLE_SENTRY, call, samples);
 	profile_end_trial(profile);

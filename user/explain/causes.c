@@ -199,8 +199,6 @@ static const char *cause_from(const struct findings *found, const struct stack_f
 {
 	bool serves_guest = stack->role == ROLE_SENTRY || stack->stub;
 
-	if (found->ignored)
-		return NULL;
 	if (stack->exit)
 		return joined("VM exit: ", stack->exit, "");
 	if (found->cause)
@@ -222,7 +220,10 @@ struct classification causes_classify(struct causes *causes, const struct stack_
 	struct findings found = search(causes, stack);
 	const char *cause = cause_from(&found, stack);
 
-	if (cause && found.wait && stack->asleep)
+	if (found.ignored)
+		return (struct classification){ g_intern_static_string("ovtrace's hooks"), true,
+						NULL, NULL };
+	if (found.wait && stack->asleep)
 		cause = cause == found.fallback ? found.wait : joined(cause, ": ", found.wait);
 	return (struct classification){
 		.cause = cause,

@@ -22,7 +22,8 @@ struct stack_facts {
 
 /* All texts are interned. */
 struct classification {
-	const char *cause;   /* NULL for the profiler's own work */
+	const char *cause;
+	bool profilers;	     /* it is work that only a profiled trial does */
 	const char *call;    /* the payload's system call that this serves, or NULL */
 	const char *request; /* the kind of request between Sentry and Gofer, or NULL */
 };

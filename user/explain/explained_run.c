@@ -6,6 +6,7 @@
 #include "plan/systems.h"
 #include "results/run_results.h"
 #include "store/ledger_file.h"
+#include "store/run_dir.h"
 #include "store/stack_file.h"
 #include "store/trial_file.h"
 
@@ -14,11 +15,12 @@
 struct loader {
 	GPtrArray *systems;
 	struct causes *causes;
-	GPtrArray *profiled; /* of struct result; NULL where an explanation has taken one over */
+	/* Of struct result; NULL where an explanation has taken one over. */
+	GPtrArray *profiled, *unhooked;
 };
 
 static bool add_trial(struct profile_sums *profile, const struct system *system, const char *folder,
-		      GError **error)
+		      enum profile_use use, GError **error)
 {
 	g_autoptr(trial_record_t) record = trial_file_load(folder, NULL, error);
 	g_autoptr(stack_owners_t) owners = stack_owners_new(system->rules, ROLE_UNKNOWN);
@@ -34,7 +36,7 @@ static bool add_trial(struct profile_sums *profile, const struct system *system,
 		if (g_array_index(record->spans, struct span, i).window == WINDOW_MEASURED &&
 		    !count++)
 			first = i;
-	profile_begin_trial(profile, owners, first, count);
+	profile_begin_trial(profile, owners, first, count, use);
 	if (!stack_file_replay(stacks, profile_add, profile, error))
 		return false;
 	profile_end_trial(profile);
@@ -54,31 +56,46 @@ static void note_left_out(struct explanation *explanation, const char *kind,
 			 status_names[result->status], result->reason);
 }
 
-static void add_trials(struct loader *loader, struct explanation *explanation,
-		       struct profile_sums *profile)
+static void add_kind(struct loader *loader, struct explanation *explanation,
+		     struct profile_sums *profile, const struct system *system,
+		     enum profile_use use)
 {
-	const struct system *system = systems_find(loader->systems, explanation->system, NULL);
+	bool hooked = use != USE_ONLY_SAMPLES;
+	GPtrArray *results = hooked ? loader->profiled : loader->unhooked;
+	const char *kind = hooked ? "profiled" : "unhooked";
 
-	for (guint i = 0; system && i < loader->profiled->len; i++) {
-		const struct result *result = loader->profiled->pdata[i];
+	for (guint i = 0; i < results->len; i++) {
+		const struct result *result = results->pdata[i];
 		g_autoptr(GError) damage = NULL;
 
 		if (!is_of(result, explanation))
 			continue;
 		if (result->status != STATUS_OK)
-			note_left_out(explanation, "profiled", result);
-		else if (!add_trial(profile, system, result->folder, &damage))
-			explanation_note(explanation, "profiled trial %u is damaged: %s",
+			note_left_out(explanation, kind, result);
+		else if (!add_trial(profile, system, result->folder, use, &damage))
+			explanation_note(explanation, "%s trial %u is damaged: %s", kind,
 					 result->trial, damage->message);
+		else if (hooked)
+			g_ptr_array_add(explanation->profiled, g_steal_pointer(&results->pdata[i]));
 		else
-			g_ptr_array_add(explanation->profiled,
-					g_steal_pointer(&loader->profiled->pdata[i]));
+			explanation->unhooked_trials++;
 	}
-	if (system)
-		path_breakdown_fill(explanation, system, loader->causes);
-	else
+}
+
+static void add_trials(struct loader *loader, struct explanation *explanation,
+		       struct profile_sums *profile)
+{
+	const struct system *system = systems_find(loader->systems, explanation->system, NULL);
+
+	if (!system) {
 		explanation_note(explanation, "its samples get their roles from its definition, "
 					      "which is not in OVTRACE_PATH");
+		return;
+	}
+	add_kind(loader, explanation, profile, system, USE_ONLY_SAMPLES);
+	add_kind(loader, explanation, profile, system,
+		 explanation->unhooked_trials ? USE_ONLY_HOOKED : USE_WORKLOAD);
+	path_breakdown_fill(explanation, system, loader->causes);
 }
 
 static struct explanation *explain_system(struct loader *loader, const struct case_results *results,
@@ -130,9 +147,12 @@ static bool check_profiled(const struct run_results *run, GError **error)
 struct explained_run *explained_run_load(const char *path, GError **error)
 {
 	g_autoptr(explained_run_t) run = g_new0(struct explained_run, 1);
-	g_autoptr(run_results_t) profiled = run_results_load_profiled(path, error);
+	g_autoptr(run_results_t) profiled =
+		run_results_load_profiled(path, RUN_FOLDER_PROFILED, error);
+	g_autoptr(run_results_t) unhooked =
+		profiled ? run_results_load_profiled(path, RUN_FOLDER_UNHOOKED, error) : NULL;
 	g_autoptr(GPtrArray) systems =
-		profiled && check_profiled(profiled, error) ? systems_load(error) : NULL;
+		unhooked && check_profiled(profiled, error) ? systems_load(error) : NULL;
 	g_autoptr(causes_t) causes = systems ? causes_load(error) : NULL;
 
 	run->dataset = dataset_new();
@@ -141,7 +161,8 @@ struct explained_run *explained_run_load(const char *path, GError **error)
 		return NULL;
 	for (guint i = 0; i < run->dataset->cases->len; i++)
 		g_ptr_array_add(run->cases,
-				explain_case(&(struct loader){ systems, causes, profiled->results },
+				explain_case(&(struct loader){ systems, causes, profiled->results,
+							       unhooked->results },
 					     run->dataset->cases->pdata[i]));
 	return g_steal_pointer(&run);
 }

@@ -61,10 +61,10 @@ double role_sampled_ns(const struct role_cost *role);
 double role_margin_ns(const struct role_cost *role, double samples);
 
 struct explanation {
-	const char *experiment, *case_name, *system; /* NULL for a command */
-	const struct cell *cell;		     /* the ordinary trials; NULL too */
-	GPtrArray *profiled;			     /* of struct result: the ok ones */
-	unsigned int ordinary_trials;		     /* that were ok */
+	const char *experiment, *case_name, *system;   /* NULL for a command */
+	const struct cell *cell;		       /* the ordinary trials; NULL too */
+	GPtrArray *profiled;			       /* of struct result: the ok ones */
+	unsigned int ordinary_trials, unhooked_trials; /* that were ok */
 
 	double cpu_ns;	       /* NAN without an ok ordinary trial */
 	const char *work_unit; /* NULL if the case has none, and then both amounts are 1 */

@@ -41,17 +41,17 @@ static void add_sample(struct gathered *gathered, const struct stack_record *rec
 			bsearch(&time_ns, path->segments->data, path->segments->len,
 				sizeof(*segment), by_time);
 		struct stack_facts facts;
-		const char *cause;
+		struct classification class;
 
 		if (!segment || segment->tid != record->tid || segment->part.state != PATH_RUNNING)
 			continue;
 		facts = stack_owners_facts(trial->owners, record);
-		cause = causes_classify(gathered->causes, &facts).cause;
-		if (cause)
+		class = causes_classify(gathered->causes, &facts);
+		if (!class.profilers)
 			sums_add(gathered->samples[path->kind],
 				 (struct sum){ facts.role,
 					       { segment->part.program,
-						 role_names[segment->part.role], cause },
+						 role_names[segment->part.role], class.cause },
 					       1,
 					       0 });
 	}

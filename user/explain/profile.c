@@ -65,9 +65,10 @@ void profile_free(struct profile_sums *profile)
 }
 
 void profile_begin_trial(struct profile_sums *profile, const struct stack_owners *owners,
-			 unsigned int first_span, unsigned int span_count)
+			 unsigned int first_span, unsigned int span_count, enum profile_use use)
 {
 	profile->owners = owners;
+	profile->use = use;
 	profile->first_span = first_span;
 	profile->span_count = span_count;
 }
@@ -101,17 +102,19 @@ static void add_running(struct profile_sums *profile, const struct stack_facts *
 {
 	struct classification class = causes_classify(profile->causes, facts);
 
-	if (!class.cause || !record->count)
+	if ((class.profilers && profile->use != USE_ALL) || !record->count)
+		return;
+	if (record->tid)
+		g_hash_table_insert(
+			profile->thread_samples, GINT_TO_POINTER(record->tid),
+			GSIZE_TO_POINTER(samples_of(profile, record->tid) + record->count));
+	if (profile->use == USE_ONLY_HOOKED)
 		return;
 	add_stack(profile, facts, record->count);
 	sums_add(profile->running, (struct sum){ facts->role,
 						 { class.cause, class.call, class.request },
 						 record->count,
 						 0 });
-	if (record->tid)
-		g_hash_table_insert(
-			profile->thread_samples, GINT_TO_POINTER(record->tid),
-			GSIZE_TO_POINTER(samples_of(profile, record->tid) + record->count));
 }
 
 static void add_waiting(struct profile_sums *profile, const struct stack_facts *facts,
@@ -125,8 +128,7 @@ static void add_waiting(struct profile_sums *profile, const struct stack_facts *
 				      .other = record->runnable_ns } };
 
 	if (frames->depth || facts->syscall)
-		wait.sum.keys[0] = causes_classify(profile->causes, facts).cause
-					   ?: g_intern_static_string(CAUSE_UNNAMED);
+		wait.sum.keys[0] = causes_classify(profile->causes, facts).cause;
 	if (frames->depth)
 		wait.sum.keys[1] = frames->names[frames->depth - 1];
 	g_array_append_val(profile->thread_waits, wait);
@@ -177,5 +179,5 @@ void profile_end_trial(struct profile_sums *profile)
 	}
 	g_hash_table_remove_all(profile->thread_samples);
 	g_array_set_size(profile->thread_waits, 0);
-	profile->trials++;
+	profile->trials += profile->use != USE_ONLY_SAMPLES;
 }

@@ -17,11 +17,20 @@ enum {
 	KEY_REQUEST
 };
 
+/* What is taken from a trial. */
+enum profile_use {
+	USE_ALL,	  /* its own cost is to be divided, and that includes the profiler's work */
+	USE_WORKLOAD,	  /* all but the samples of that work */
+	USE_ONLY_SAMPLES, /* likewise, of a trial without hooks */
+	USE_ONLY_HOOKED,  /* calls and waits, since such a trial has truer samples */
+};
+
 struct profile_sums {
 	struct causes *causes;
 	/* Of the trial whose records are being added. Those of other spans are left out. */
 	const struct stack_owners *owners;
 	unsigned int first_span, span_count;
+	enum profile_use use;
 	GHashTable *thread_samples; /* by tid */
 	GArray *thread_waits;
 
@@ -30,7 +39,7 @@ struct profile_sums {
 	GHashTable *calls;   /* sums of the payload's calls, by name */
 	GHashTable *waits;   /* sums of all waiting and its runnable part, by cause and function */
 	GHashTable *idle_waits; /* the same, of threads that hardly ran */
-	unsigned int trials;
+	unsigned int trials;	/* those with hooks */
 	uint64_t lost_samples;
 	bool calls_lost;
 	bool sentry_calls_counted; /* @calls has those that a Sentry served */
@@ -43,7 +52,7 @@ DEFINE_AUTO(profile_sums, profile_free)
 
 /* Borrows @owners, which must know a record's process by the time that it is added. */
 void profile_begin_trial(struct profile_sums *profile, const struct stack_owners *owners,
-			 unsigned int first_span, unsigned int span_count);
+			 unsigned int first_span, unsigned int span_count, enum profile_use use);
 /* A stack_sink. */
 void profile_add(const struct stack_record *record, void *profile);
 /* The same without asking the owners. */

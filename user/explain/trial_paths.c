@@ -78,7 +78,7 @@ static const char *cause_of(const struct reader *reader, const struct path_step 
 		return "waiting for the answer";
 	if (step->end == ENDED_BY_TIMEOUT)
 		return "sleep or timeout";
-	return causes_classify(reader->causes, facts).cause ?: CAUSE_UNNAMED;
+	return causes_classify(reader->causes, facts).cause;
 }
 
 static void add_step(const struct reader *reader, GArray *segments, const struct path_step *step)

@@ -66,7 +66,7 @@ bool row_profile_start(struct row_profile *row_profile, const struct sandbox_use
 	row_profile->serial = row->serial;
 	row_profile->has_sentry = row->totals.cpu_ns[ROLE_SENTRY];
 	row_profile->profile = profile_new(row_profile->causes);
-	profile_begin_trial(row_profile->profile, NULL, 0, 1);
+	profile_begin_trial(row_profile->profile, NULL, 0, 1, USE_ALL);
 	return profiler_start(row_profile->profiler,
 			      &(struct profiler_options){ .origin_ns = clock_now_ns(),
 							  .only = is_in_row,

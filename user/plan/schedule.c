@@ -20,8 +20,8 @@ void schedule_add_block(GArray *trials, const struct bench_case *bench_case, uns
 	guint first = trials->len;
 
 	for (guint i = 0; i < systems->len; i++) {
-		struct planned_trial trial = { trials->len + 1, block, bench_case,
-					       systems->pdata[i], false };
+		struct planned_trial trial = { trials->len + 1,	  block, bench_case,
+					       systems->pdata[i], false, false };
 		struct planned_trial *other;
 
 		if (!applies(bench_case, trial.system))

@@ -14,6 +14,7 @@ struct planned_trial {
 	const struct bench_case *bench_case;
 	const struct system *system;
 	bool profiled; /* never in a plan: see schedule_profiled_stride() */
+	bool unhooked; /* a profiled trial that only samples */
 };
 
 /*

@@ -8,6 +8,8 @@
 /* A JIT compiler's pages are in no file, and a Sentry may have thousands open. */
 #define MOST_PROMPT_SEARCHES 256
 #define PAUSE_PER_SEARCH_TIME 20
+#define SHORTEST_FUNCTION 4
+#define AMBIGUOUS "[unknown in one of several programs]"
 
 struct program {
 	char *checksum; /* of its last page of code; NULL without one */
@@ -81,13 +83,24 @@ static struct program *program_at(struct copied_pages *pages, int handle,
 	return program;
 }
 
+/* As when one file is a copy of the other. */
+static bool have_same_names(const struct binary *a, const struct binary *b)
+{
+	for (int offset = 0; offset < getpagesize(); offset += SHORTEST_FUNCTION) {
+		const char *name = binary_frame(a, offset), *other = binary_frame(b, offset);
+
+		if (name != other && (name != a->unnamed || other != b->unnamed))
+			return false;
+	}
+	return true;
+}
+
 static void try_file(struct copied_pages *pages, const char *link)
 {
 	auto_fd int handle = open(link, O_PATH | O_CLOEXEC), fd = -1;
 	g_autofree char *path = NULL;
-	const struct elf_file *functions;
 	struct program *program;
-	struct binary *binary;
+	struct binary *binary, found;
 	struct statx status;
 
 	if (!handle_is_regular(handle, &status) || !(status.stx_mode & (S_IXUSR | S_IXOTH)))
@@ -99,14 +112,13 @@ static void try_file(struct copied_pages *pages, const char *link)
 	program->matched = true;
 	fd = handle_open(handle);
 	path = g_file_read_link(link, NULL);
-	functions = symbol_files_read(pages->files, fd, &status);
+	found = binary_of(path ?: "/");
+	found.functions = symbol_files_read(pages->files, fd, &status);
+	found.copied_from = program->offset;
 	if (binary->copied_from == NOT_COPIED)
-		*binary = (struct binary){ functions, binary_of(path ?: "/").unnamed,
-					   program->offset };
-	else if (binary->functions != functions)
-		*binary = (struct binary){
-			NULL, g_intern_static_string("[unknown in one of several programs]"), 0
-		};
+		*binary = found;
+	else if (!have_same_names(binary, &found))
+		*binary = (struct binary){ NULL, g_intern_static_string(AMBIGUOUS), 0 };
 }
 
 /* The processes that run a payload share the Sentry's descriptors. */

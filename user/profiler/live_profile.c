@@ -43,7 +43,7 @@ void live_profile_follow(const struct ledger_record *record, void *live)
 
 bool live_profile_start(struct live_profile *live, bool hooks, GError **error)
 {
-	profile_begin_trial(live->profile, live->owners, 0, 1);
+	profile_begin_trial(live->profile, live->owners, 0, 1, USE_ALL);
 	return profiler_start(live->profiler,
 			      &(struct profiler_options){ .calls = hooks,
 							  .waits = hooks,

@@ -7,6 +7,8 @@
 #include <glib-unix.h>
 
 #define DRAIN_INTERVAL_MS 200
+/* Some 30 ns of a hook's cost look like the call's own. At this rate, they are 1% of the time. */
+#define BUSY_CALLS_PER_SAMPLE 150
 #define EXEC_COUNT_MASK (UINT64_C(0x3ff) << PID_BITS)
 
 /* What was read from the kernel's buffers, and waits for its turn. */
@@ -25,7 +27,8 @@ struct profiler {
 	struct hooks *hooks;
 	struct symbol_files *files;
 	GArray *items;
-	GArray *marks_ns; /* the start of each span */
+	GArray *marks_ns;	 /* the start of each span */
+	uint64_t samples, calls; /* since the last start */
 
 	/* From profiler_start() to profiler_stop(). */
 	struct profiler_options options;
@@ -159,6 +162,7 @@ static void add_sample(struct profiler *profiler, const struct stack_sample *sam
 	const struct sample_key *key = &sample->key;
 	const struct traced_process *process = owner_of(profiler, key->process, key->netns);
 
+	profiler->samples += process && key->kind != SAMPLE_WAIT;
 	if (process && key->kind != SAMPLE_WAIT)
 		stack_table_add_sample(profiler->table, key, process,
 				       span_at(profiler, sample->time_ns),
@@ -171,8 +175,10 @@ static void add_calls(struct profiler *profiler, const struct call_count *calls)
 {
 	const struct traced_process *process = owner_of(profiler, calls->process, 0);
 
-	if (process && process->owner == OWNER_SANDBOX)
-		stack_table_add_calls(profiler->table, calls, process);
+	if (!process || process->owner != OWNER_SANDBOX)
+		return;
+	profiler->calls += calls->count;
+	stack_table_add_calls(profiler->table, calls, process);
 }
 
 static void add_code_event(struct profiler *profiler, const struct code_event *event)
@@ -250,6 +256,7 @@ bool profiler_start(struct profiler *profiler, const struct profiler_options *op
 	if (!profiler->code_events)
 		return false;
 	profiler->options = *options;
+	profiler->samples = profiler->calls = 0;
 	profiler->binaries = binaries_new(profiler->files);
 	profiler->maps = code_maps_new(profiler->binaries);
 	profiler->table = stack_table_new(profiler->maps, options->sink, options->context);
@@ -288,4 +295,9 @@ void profiler_stop(struct profiler *profiler)
 	g_clear_pointer(&profiler->binaries, binaries_free);
 	g_clear_pointer(&profiler->code_events, code_events_close);
 	g_array_set_size(profiler->marks_ns, 0);
+}
+
+bool profiler_hooks_were_busy(const struct profiler *profiler)
+{
+	return profiler->calls > BUSY_CALLS_PER_SAMPLE * profiler->samples;
 }

@@ -30,3 +30,5 @@ bool profiler_start(struct profiler *profiler, const struct profiler_options *op
 void profiler_mark(struct profiler *profiler);
 /* Sends the last records to the sink. Also for a profiler that did not start. */
 void profiler_stop(struct profiler *profiler);
+/* After that: whether calls were so frequent that the hooks may have skewed the samples. */
+bool profiler_hooks_were_busy(const struct profiler *profiler);

@@ -117,9 +117,9 @@ struct run_results *run_results_load(const char *path, GError **error)
 	return load(path, RUN_FOLDER_TRIALS, error);
 }
 
-struct run_results *run_results_load_profiled(const char *path, GError **error)
+struct run_results *run_results_load_profiled(const char *path, const char *kind, GError **error)
 {
-	return load(path, RUN_FOLDER_PROFILED, error);
+	return load(path, kind, error);
 }
 
 struct run_results *run_results_load_facts(const char *path, GError **error)

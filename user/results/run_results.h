@@ -16,8 +16,8 @@ struct run_results {
 
 /* ERROR_INPUT if @path is no run directory, or one of a later format. */
 struct run_results *run_results_load(const char *path, GError **error);
-/* The same with its profiled trials in place of the ordinary ones. */
-struct run_results *run_results_load_profiled(const char *path, GError **error);
+/* The same with a @kind of profiled trials in place of the ordinary ones. */
+struct run_results *run_results_load_profiled(const char *path, const char *kind, GError **error);
 /* The same without its trials. */
 struct run_results *run_results_load_facts(const char *path, GError **error);
 void run_results_free(struct run_results *results);

@@ -21,12 +21,23 @@
 /* A case has so few profiled trials that a passing disturbance could spoil them all. */
 #define PROFILED_ATTEMPTS 2
 
+/* Of one case and system. */
+struct profiling {
+	unsigned int due_block;
+	bool unhooked; /* from now on */
+};
+
+struct outcome {
+	bool ok;
+	int64_t wall_ns;
+};
+
 struct loop {
 	struct run *run;
 	progress_sink report;
-	GHashTable *finished; /* trial numbers */
-	GHashTable *warmed;   /* by cell_key() */
-	GHashTable *due;      /* the block of the next profiled trial, by cell_key() */
+	GHashTable *finished;  /* trial numbers */
+	GHashTable *warmed;    /* by cell_key() */
+	GHashTable *profiling; /* by cell_key() */
 	int64_t began_ns;
 	double expected_done_s;
 	double expected_left_s;
@@ -60,9 +71,9 @@ static bool warm_up(struct loop *loop, const struct planned_trial *trial, GError
 static char *folder_of(const struct run *run, const struct planned_trial *trial)
 {
 	const struct plan_entry entry = schedule_entry(trial);
+	const char *profiled = trial->unhooked ? RUN_FOLDER_UNHOOKED : RUN_FOLDER_PROFILED;
 
-	return trial_folder_path(run->path,
-				 trial->profiled ? RUN_FOLDER_PROFILED : RUN_FOLDER_TRIALS, &entry);
+	return trial_folder_path(run->path, trial->profiled ? profiled : RUN_FOLDER_TRIALS, &entry);
 }
 
 static struct result *record_trial(const struct run *run, const struct planned_trial *trial,
@@ -84,45 +95,71 @@ static struct result *record_trial(const struct run *run, const struct planned_t
 	return g_steal_pointer(&result);
 }
 
-/* It goes first, so that a finished trial means that both are. */
-static bool run_profiled(struct loop *loop, struct planned_trial trial, GError **error)
+/* @outcome stays as it is if the trial was finished before the run was resumed. */
+static bool record_profiled(const struct run *run, const struct planned_trial *trial,
+			    struct outcome *outcome, GError **error)
 {
-	const struct run *run = loop->run;
-	g_autofree char *all = g_build_filename(run->path, RUN_FOLDER_PROFILED, NULL);
-	g_autofree char *key = cell_key(&trial), *finished = NULL;
+	g_autofree char *finished = folder_of(run, trial);
+	g_autofree char *all = g_path_get_dirname(finished);
 
-	trial.profiled = true;
-	finished = folder_of(run, &trial);
-	if (!run->settings.profiled ||
-	    trial.block < GPOINTER_TO_UINT(g_hash_table_lookup(loop->due, key)) ||
-	    g_file_test(finished, G_FILE_TEST_EXISTS))
+	if (g_file_test(finished, G_FILE_TEST_EXISTS))
 		return true;
 	if (!run_dir_make_folder(all, error))
 		return false;
 	for (int attempt = 1;; attempt++) {
 		g_autoptr(result_t) result = NULL;
 		int64_t began_ns;
-		unsigned int stride;
 
-		if (!cooldown_wait(run->run_context->cpus, trial.bench_case, error))
+		if (!cooldown_wait(run->run_context->cpus, trial->bench_case, error))
 			return false;
 		began_ns = clock_now_ns();
-		result = record_trial(run, &trial, error);
+		result = record_trial(run, trial, error);
 		malloc_trim(0);
 		if (!result)
 			return false;
-		stride = schedule_profiled_stride(clock_now_ns() - began_ns);
-		/* A failure may be chance, but a case that always fails should not take twice as
-		 * long. */
-		if (result->status != STATUS_OK)
-			stride = MIN(stride, trial.block);
-		g_hash_table_insert(loop->due, g_strdup(key),
-				    GUINT_TO_POINTER(trial.block + stride));
+		*outcome =
+			(struct outcome){ result->status == STATUS_OK, clock_now_ns() - began_ns };
 		if (result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
 			return true;
 		if (!trial_folder_set_aside(finished, error))
 			return false;
 	}
+}
+
+static struct profiling *profiling_of(struct loop *loop, const struct planned_trial *trial)
+{
+	g_autofree char *key = cell_key(trial);
+
+	if (!g_hash_table_contains(loop->profiling, key))
+		g_hash_table_insert(loop->profiling, g_strdup(key), g_new0(struct profiling, 1));
+	return g_hash_table_lookup(loop->profiling, key);
+}
+
+/* They go first, so that a finished trial means that all are. */
+static bool run_profiled(struct loop *loop, struct planned_trial trial, GError **error)
+{
+	const struct run *run = loop->run;
+	struct profiling *profiling = run->settings.profiled ? profiling_of(loop, &trial) : NULL;
+	struct outcome outcome = { 0 };
+	unsigned int stride;
+
+	if (!profiling || trial.block < profiling->due_block)
+		return true;
+	trial.profiled = true;
+	trial.unhooked = profiling->unhooked;
+	if (!record_profiled(run, &trial, &outcome, error))
+		return false;
+	/* A critical path needs the hooks in every trial. */
+	if (outcome.ok && !trial.unhooked && !trial.bench_case->shape->list_legs &&
+	    profiler_hooks_were_busy(run->run_context->profiler)) {
+		trial.unhooked = profiling->unhooked = true;
+		if (!record_profiled(run, &trial, &outcome, error))
+			return false;
+	}
+	/* A failure may be chance, but a case that always fails must not take twice as long. */
+	stride = schedule_profiled_stride(outcome.wall_ns);
+	profiling->due_block = trial.block + (outcome.ok ? stride : MIN(stride, trial.block));
+	return true;
 }
 
 static void report(const struct loop *loop, const struct planned_trial *trial,
@@ -213,12 +250,13 @@ bool blocks_run(struct run *run, progress_sink report_progress, GError **error)
 {
 	g_autoptr(GHashTable) finished = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) warmed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) due = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) profiling =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	struct loop loop = { .run = run,
 			     .report = report_progress,
 			     .finished = finished,
 			     .warmed = warmed,
-			     .due = due };
+			     .profiling = profiling };
 
 	run->run_context->run_dir = run->path;
 	if (!find_finished(&loop, error))

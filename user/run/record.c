@@ -164,8 +164,11 @@ static bool load_plan(struct run *run, GError **error)
 	run->trials = g_array_new(FALSE, FALSE, sizeof(struct planned_trial));
 	for (guint i = 0; entries && i < entries->len; i++) {
 		const struct plan_entry *entry = &g_array_index(entries, struct plan_entry, i);
-		struct planned_trial trial = { entry->trial, entry->block, find_case(run, entry),
+		struct planned_trial trial = { entry->trial,
+					       entry->block,
+					       find_case(run, entry),
 					       systems_find(run->systems, entry->system, error),
+					       false,
 					       false };
 
 		if (!trial.system)

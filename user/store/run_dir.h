@@ -13,6 +13,7 @@
 #define RUN_FOLDER_TRIALS "trials"
 /* Each has the name of the ordinary trial that follows it. Only `explain` reads them. */
 #define RUN_FOLDER_PROFILED "profiled"
+#define RUN_FOLDER_UNHOOKED "unhooked"
 
 /* Refuses, with ERROR_INPUT, a @path that exists, unless it is an empty directory. */
 bool run_dir_check_new(const char *path, GError **error);

@@ -1,4 +1,4 @@
-/* The folders of a run's trials. @kind is RUN_FOLDER_TRIALS or RUN_FOLDER_PROFILED. */
+/* The folders of a run's trials. @kind is RUN_FOLDER_TRIALS, _PROFILED or _UNHOOKED. */
 #pragma once
 
 #include "model/trial_record.h"

@@ -41,13 +41,14 @@ static bool start_profiler(struct trial *trial, GError **error)
 	if (trial->switches && !switches_start(trial->switches, trial->run_context->ledger,
 					       trial->backend->daemon_pid, trial->origin_ns, error))
 		return false;
-	return profiler_start(trial->run_context->profiler,
-			      &(struct profiler_options){ .calls = true,
-							  .waits = !trial->switches,
-							  .origin_ns = trial->origin_ns,
-							  .sink = stack_writer_add,
-							  .context = trial->stack_writer },
-			      error);
+	return profiler_start(
+		trial->run_context->profiler,
+		&(struct profiler_options){ .calls = !trial->unhooked,
+					    .waits = !trial->unhooked && !trial->switches,
+					    .origin_ns = trial->origin_ns,
+					    .sink = stack_writer_add,
+					    .context = trial->stack_writer },
+		error);
 }
 
 static void save_switches(struct trial *trial)

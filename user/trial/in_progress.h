@@ -17,6 +17,7 @@ struct trial {
 	const struct preparation *preparation;
 	struct backend *backend;
 	bool profiled;
+	bool unhooked;
 	char *id;	  /* unique on the host, and the start of every sandbox's id */
 	const char *path; /* the folder of its raw files */
 	char *data_dir;	  /* private, on the filesystem under test, and gone afterwards */

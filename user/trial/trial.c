@@ -182,6 +182,7 @@ bool trial_run(struct run_context *run_context, const struct planned_trial *plan
 			       .bench_case = planned->bench_case,
 			       .system = planned->system,
 			       .profiled = planned->profiled,
+			       .unhooked = planned->unhooked,
 			       .id = id,
 			       .path = path,
 			       .instances = instances,

@@ -92,6 +92,7 @@ cJSON *explanation_to_json(const struct explanation *explanation)
 	json_add_text(json, "runtime", explanation->system);
 	json_add_short(json, "trials", explanation->ordinary_trials);
 	json_add_short(json, "profiled_trials", explanation->profiled->len);
+	json_add_short(json, "unhooked_trials", explanation->unhooked_trials);
 	json_add_short(json, "cpu_ns", round(explanation->cpu_ns));
 	json_add_text(json, "work_unit", explanation->work_unit);
 	json_add_short(json, "work", has_work ? explanation->work : NAN);
