@@ -111,7 +111,9 @@ static bool measure(char **argv, const struct stat_options *chosen,
 		accounts ? ledger_open(&(struct ledger_options){ .detail = chosen->detail }, error)
 			 : NULL;
 	g_autoptr(live_profile_t) profile =
-		ledger && samples ? live_profile_open(ledger, rules, ROLE_PAYLOAD, error) : NULL;
+		ledger && samples
+			? live_profile_open(ledger, rules, ROLE_PAYLOAD, chosen->explain, error)
+			: NULL;
 	g_autoptr(GArray) survivors = NULL;
 	const struct process_options options = { .argv = (const char *const *)argv,
 						 .held = true,
@@ -131,7 +133,7 @@ static bool measure(char **argv, const struct stat_options *chosen,
 		return false;
 	tally.pid = child->pid;
 	if (!ledger_claim(ledger, child->pid, CLAIM_SANDBOX, error) ||
-	    (profile && !live_profile_start(profile, chosen->explain, error)) ||
+	    (profile && !live_profile_start(profile, error)) ||
 	    !(heartbeat = heartbeat_start(error)))
 		return false;
 	ran = run_held(child, argv[0], ending, error);

@@ -20,7 +20,7 @@ struct row_profile *row_profile_open(struct ledger *ledger, const struct board *
 
 	row_profile->board = board;
 	row_profile->causes = causes_load(error);
-	row_profile->profiler = row_profile->causes ? profiler_open(ledger, error) : NULL;
+	row_profile->profiler = row_profile->causes ? profiler_open(ledger, true, error) : NULL;
 	return row_profile->profiler ? g_steal_pointer(&row_profile) : NULL;
 }
 

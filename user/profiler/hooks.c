@@ -38,14 +38,18 @@ static int on_record(void *context, void *data, size_t size)
 	return 0;
 }
 
-static bool load(struct hooks *hooks, const struct bpf_object *ledger)
+static bool load(struct hooks *hooks, const struct bpf_object *ledger, bool only_samples)
 {
 	struct profile_bpf *bpf = hooks->bpf = profile_bpf__open();
 	size_t ring_bytes = (size_t)RING_BYTES_PER_CPU
 			    << g_bit_storage(libbpf_num_possible_cpus() - 1);
+	struct bpf_program *program;
 
 	if (!bpf)
 		return false;
+	bpf_object__for_each_program(program, bpf->obj)
+		bpf_program__set_autoload(program,
+					  !only_samples || program == bpf->progs.take_sample);
 	bpf->rodata->svm = vendor_of_host() == VENDOR_SVM;
 	bpf_map__set_max_entries(bpf->maps.stack_samples,
 				 CLAMP(ring_bytes, SMALLEST_RING, LARGEST_RING));
@@ -61,14 +65,14 @@ static void destroy_link(void *link)
 	bpf_link__destroy(link);
 }
 
-struct hooks *hooks_open(const struct bpf_object *ledger, const struct hooks_reader *reader,
-			 GError **error)
+struct hooks *hooks_open(const struct bpf_object *ledger, bool only_samples,
+			 const struct hooks_reader *reader, GError **error)
 {
 	struct hooks *hooks = g_new0(struct hooks, 1);
 
 	hooks->reader = *reader;
 	hooks->links = g_ptr_array_new_with_free_func(destroy_link);
-	if (!load(hooks, ledger)) {
+	if (!load(hooks, ledger, only_samples)) {
 		fail_errno(error, "loading the profiler's BPF programs");
 		g_clear_pointer(&hooks, hooks_close);
 	}

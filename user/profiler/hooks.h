@@ -20,8 +20,8 @@ struct losses {
 struct bpf_object;
 struct hooks;
 
-struct hooks *hooks_open(const struct bpf_object *ledger, const struct hooks_reader *reader,
-			 GError **error);
+struct hooks *hooks_open(const struct bpf_object *ledger, bool only_samples,
+			 const struct hooks_reader *reader, GError **error);
 void hooks_close(struct hooks *hooks);
 
 /* Turns readable when the ring fills. */

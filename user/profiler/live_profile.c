@@ -9,17 +9,19 @@ struct live_profile {
 	struct stack_owners *owners;
 	struct profile_sums *profile;
 	struct profiler *profiler;
+	bool hooks;
 };
 
 struct live_profile *live_profile_open(struct ledger *ledger, const GArray *rules,
-				       enum role fallback, GError **error)
+				       enum role fallback, bool hooks, GError **error)
 {
 	g_autoptr(live_profile_t) live = g_new0(struct live_profile, 1);
 
+	live->hooks = hooks;
 	live->causes = causes_load(error);
 	live->owners = stack_owners_new(rules, fallback);
 	live->profile = profile_new(live->causes);
-	live->profiler = live->causes ? profiler_open(ledger, error) : NULL;
+	live->profiler = live->causes ? profiler_open(ledger, !hooks, error) : NULL;
 	return live->profiler ? g_steal_pointer(&live) : NULL;
 }
 
@@ -41,12 +43,12 @@ void live_profile_follow(const struct ledger_record *record, void *live)
 	stack_owners_follow(record, ((struct live_profile *)live)->owners);
 }
 
-bool live_profile_start(struct live_profile *live, bool hooks, GError **error)
+bool live_profile_start(struct live_profile *live, GError **error)
 {
 	profile_begin_trial(live->profile, live->owners, 0, 1, USE_ALL);
 	return profiler_start(live->profiler,
-			      &(struct profiler_options){ .calls = hooks,
-							  .waits = hooks,
+			      &(struct profiler_options){ .calls = live->hooks,
+							  .waits = live->hooks,
 							  .origin_ns = clock_now_ns(),
 							  .sink = profile_add,
 							  .context = live->profile },

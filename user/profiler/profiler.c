@@ -69,7 +69,7 @@ static void item_clear(void *item)
 	g_free(((struct item *)item)->record);
 }
 
-struct profiler *profiler_open(struct ledger *ledger, GError **error)
+struct profiler *profiler_open(struct ledger *ledger, bool only_samples, GError **error)
 {
 	g_autoptr(profiler_t) profiler = g_new0(struct profiler, 1);
 
@@ -79,7 +79,7 @@ struct profiler *profiler_open(struct ledger *ledger, GError **error)
 	g_array_set_clear_func(profiler->items, item_clear);
 	profiler->marks_ns = g_array_new(false, false, sizeof(int64_t));
 	profiler->hooks =
-		hooks_open(ledger_object(ledger),
+		hooks_open(ledger_object(ledger), only_samples,
 			   &(struct hooks_reader){ on_sample, on_calls, profiler }, error);
 	return profiler->hooks ? g_steal_pointer(&profiler) : NULL;
 }

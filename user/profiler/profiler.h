@@ -15,8 +15,11 @@ struct profiler_options {
 
 struct profiler;
 
-/* It costs nothing until it is started. The functions that it reads stay until it is closed. */
-struct profiler *profiler_open(struct ledger *ledger, GError **error);
+/*
+ * It costs nothing until it is started, and keeps the functions that it reads from one start to the
+ * next. With @only_samples it opens sooner, and can take neither calls nor waits.
+ */
+struct profiler *profiler_open(struct ledger *ledger, bool only_samples, GError **error);
 void profiler_close(struct profiler *profiler);
 DEFINE_AUTO(profiler, profiler_close)
 

@@ -122,7 +122,7 @@ bool run_context_open(struct run_context *run_context, const struct run_settings
 	if (!run_context->ledger)
 		return false;
 	if (settings->profiled &&
-	    !(run_context->profiler = profiler_open(run_context->ledger, error)))
+	    !(run_context->profiler = profiler_open(run_context->ledger, false, error)))
 		return false;
 	return run_context_pin(&layout, error);
 }
