@@ -84,10 +84,13 @@ static bool has_one_owner(const struct activity *activity, double *requests)
 
 void duty_add_charge(struct duty *duty, const struct charge_key *key, const struct charge *charge)
 {
-	enum owner owner = lineage_find(duty->lineage, key->process)->owner;
+	enum owner owner;
 	double requests;
 
-	for (int slot = SLOT_DIRECT_READ; key->kind == CHARGE_IO && slot <= SLOT_DISCARD; slot++)
+	if (!duty->with_gaps || key->kind != CHARGE_IO)
+		return;
+	owner = lineage_find(duty->lineage, key->process)->owner;
+	for (int slot = SLOT_DIRECT_READ; slot <= SLOT_DISCARD; slot++)
 		duty->activity.requests[owner] += (double)(charge->value[slot] >> TRANSFER_BITS);
 	if (programs_are_in_gap(duty->programs) && !has_one_owner(&duty->activity, &requests))
 		duty_alarm(duty);
