@@ -147,13 +147,19 @@ tiny_program() {
 				syscall(i % 1000 ? SYS_getppid : i % 4000 ? SYS_keyctl : SYS_fchdir, -1);
 		}
 	EOF
-	"$OVTRACE" explain "${RUN_FLAGS[@]}" --runtimes runc --blocks 1 --format json -- "$WORK/flood" >json
+	"$OVTRACE" explain "${RUN_FLAGS[@]}" --runtimes runc --blocks 1 -- "$WORK/flood"
+	"$OVTRACE" explain "$RUN" --format=json >json
 	is_true '.results[0].syscalls | map({(.name): .count}) | add | [.getppid, .keyctl, .fchdir] == [999000, 750, 250]' json
 	is_true '.results[0] | .profiled_trials == 1 and .unhooked_trials == 1 and all(.functions[]; .name | test("ia32") | not)' json
 	run -1 grep -E 'count_call|"calls"' "$RUN"/unhooked/*/stacks.jsonl
 	# A single run's total includes the hooks, so they are a cause.
 	"$OVTRACE" stat --explain --json json -- ./flood
 	is_true '.explanation | (.causes[] | select(.cause | endswith("hooks")).cpu_ns) > 0.02 * .cpu_ns' json
+}
+
+@test "a profiled trial that fails is followed by another in the next block" {
+	"$OVTRACE" explain "${RUN_FLAGS[@]}" --runtimes native --blocks 2 -- sh -c 'sleep 1; false' || true
+	[ "$(find "$RUN/profiled" -name result.json | wc -l)" -eq 2 ]
 }
 
 @test "a call that a debugger traces counts once" {

@@ -1,37 +1,20 @@
 #include "run/blocks.h"
 
 #include "base/clock.h"
-#include "judge/judge.h"
 #include "results/run_results.h"
 #include "run/cooldown.h"
 #include "run/precision.h"
+#include "run/profiling.h"
 #include "run/record.h"
+#include "run/recorded_trial.h"
 #include "run/scratch_trial.h"
-#include "store/result_file.h"
-#include "store/run_dir.h"
-#include "store/trial_file.h"
 #include "store/trial_folders.h"
-#include "trial/trial.h"
 
 #include <malloc.h>
 
 /* Before any trial has run, the manifests' durations are trusted as if this much had confirmed
  * them. */
 #define PRIOR_S 5.0
-/* A case has so few profiled trials that a passing disturbance could spoil them all. */
-#define PROFILED_ATTEMPTS 2
-
-/* Of one case and system. */
-struct profiling {
-	unsigned int due_block;
-	bool unhooked; /* from now on */
-};
-
-struct outcome {
-	bool ok;
-	int64_t wall_ns;
-};
-
 struct loop {
 	struct run *run;
 	progress_sink report;
@@ -68,64 +51,6 @@ static bool warm_up(struct loop *loop, const struct planned_trial *trial, GError
 	return true;
 }
 
-static char *folder_of(const struct run *run, const struct planned_trial *trial)
-{
-	const struct plan_entry entry = schedule_entry(trial);
-	const char *profiled = trial->unhooked ? RUN_FOLDER_UNHOOKED : RUN_FOLDER_PROFILED;
-
-	return trial_folder_path(run->path, trial->profiled ? profiled : RUN_FOLDER_TRIALS, &entry);
-}
-
-static struct result *record_trial(const struct run *run, const struct planned_trial *trial,
-				   GError **error)
-{
-	const struct bench_case *bench_case = trial->bench_case;
-	g_autofree char *finished = folder_of(run, trial);
-	g_autofree char *path = trial_folder_begin(finished, error);
-	g_autofree char *result_path = g_build_filename(path, TRIAL_FILE_RESULT, NULL);
-	g_autofree char *stamp = judge_stamp(trial->system);
-	g_autoptr(result_t) result = NULL;
-
-	if (!path || !trial_run(run->run_context, trial, path, error))
-		return NULL;
-	result = judge_trial(path, bench_case, trial->system, error);
-	if (!result || !result_file_save(result_path, result, stamp, error) ||
-	    !trial_folder_finish(path, error))
-		return NULL;
-	return g_steal_pointer(&result);
-}
-
-/* @outcome stays as it is if the trial was finished before the run was resumed. */
-static bool record_profiled(const struct run *run, const struct planned_trial *trial,
-			    struct outcome *outcome, GError **error)
-{
-	g_autofree char *finished = folder_of(run, trial);
-	g_autofree char *all = g_path_get_dirname(finished);
-
-	if (g_file_test(finished, G_FILE_TEST_EXISTS))
-		return true;
-	if (!run_dir_make_folder(all, error))
-		return false;
-	for (int attempt = 1;; attempt++) {
-		g_autoptr(result_t) result = NULL;
-		int64_t began_ns;
-
-		if (!cooldown_wait(run->run_context->cpus, trial->bench_case, error))
-			return false;
-		began_ns = clock_now_ns();
-		result = record_trial(run, trial, error);
-		malloc_trim(0);
-		if (!result)
-			return false;
-		*outcome =
-			(struct outcome){ result->status == STATUS_OK, clock_now_ns() - began_ns };
-		if (result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
-			return true;
-		if (!trial_folder_set_aside(finished, error))
-			return false;
-	}
-}
-
 static struct profiling *profiling_of(struct loop *loop, const struct planned_trial *trial)
 {
 	g_autofree char *key = cell_key(trial);
@@ -133,33 +58,6 @@ static struct profiling *profiling_of(struct loop *loop, const struct planned_tr
 	if (!g_hash_table_contains(loop->profiling, key))
 		g_hash_table_insert(loop->profiling, g_strdup(key), g_new0(struct profiling, 1));
 	return g_hash_table_lookup(loop->profiling, key);
-}
-
-/* They go first, so that a finished trial means that all are. */
-static bool run_profiled(struct loop *loop, struct planned_trial trial, GError **error)
-{
-	const struct run *run = loop->run;
-	struct profiling *profiling = run->settings.profiled ? profiling_of(loop, &trial) : NULL;
-	struct outcome outcome = { 0 };
-	unsigned int stride;
-
-	if (!profiling || trial.block < profiling->due_block)
-		return true;
-	trial.profiled = true;
-	trial.unhooked = profiling->unhooked;
-	if (!record_profiled(run, &trial, &outcome, error))
-		return false;
-	/* A critical path needs the hooks in every trial. */
-	if (outcome.ok && !trial.unhooked && !trial.bench_case->shape->list_legs &&
-	    profiler_hooks_were_busy(run->run_context->profiler)) {
-		trial.unhooked = profiling->unhooked = true;
-		if (!record_profiled(run, &trial, &outcome, error))
-			return false;
-	}
-	/* A failure may be chance, but a case that always fails must not take twice as long. */
-	stride = schedule_profiled_stride(outcome.wall_ns);
-	profiling->due_block = trial.block + (outcome.ok ? stride : MIN(stride, trial.block));
-	return true;
 }
 
 static void report(const struct loop *loop, const struct planned_trial *trial,
@@ -177,10 +75,11 @@ static bool run_one(struct loop *loop, const struct planned_trial *trial, GError
 	g_autoptr(result_t) result = NULL;
 
 	report(loop, trial, NULL);
-	if (!warm_up(loop, trial, error) || !run_profiled(loop, *trial, error) ||
+	if (!warm_up(loop, trial, error) ||
+	    !profiling_run(profiling_of(loop, trial), loop->run, *trial, error) ||
 	    !cooldown_wait(loop->run->run_context->cpus, trial->bench_case, error))
 		return false;
-	result = record_trial(loop->run, trial, error);
+	result = recorded_trial_run(loop->run, trial, error);
 	if (!result)
 		return false;
 	loop->expected_done_s += schedule_expected_s(trial, &loop->run->settings);
