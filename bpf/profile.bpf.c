@@ -14,7 +14,6 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 #define PART_BYTES (SAMPLE_PART_DEPTH * sizeof(__u64))
 #define STOP_SLOTS 32768
 #define RETURN_SLOT_BITS 16
-#define MAX_ERRNO 4095
 
 __u16 span;
 bool counts_calls;
@@ -189,15 +188,17 @@ int BPF_PROG(count_call, struct pt_regs *regs, __u64 number)
 	return 0;
 }
 
-/* A call that seccomp refuses returns without having been entered. */
+/* A call that seccomp refuses or answers returns without having been entered. */
 SEC("tp_btf/sys_exit")
-int BPF_PROG(count_refusal, struct pt_regs *regs, long result)
+int BPF_PROG(count_refusal)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	__u32 *slot = return_slot(task), thread = (__u32)session << PID_BITS | task->pid;
+	/* An id can be reused, or taken over by the thread that calls execve(). */
+	__u32 thread = (task->start_time + task->self_exec_id + ((__u32)session << 16)) << 1 | 1;
+	__u32 *slot = return_slot(task);
 	__u16 call;
 
-	if (*slot == thread && result < 0 && result >= -MAX_ERRNO && counts_calls) {
+	if (*slot == thread && counts_calls) {
 		call = syscall_under_way(task);
 		if (call != NO_NUMBER)
 			count(process_of(task), call, REFUSED_SLOTS, CALL_SLOTS);

@@ -152,6 +152,9 @@ tiny_program() {
 	is_true '.results[0].syscalls | map({(.name): .count}) | add | [.getppid, .keyctl, .fchdir] == [999000, 750, 250]' json
 	is_true '.results[0] | .profiled_trials == 1 and .unhooked_trials == 1 and all(.functions[]; .name | test("ia32") | not)' json
 	run -1 grep -E 'count_call|"calls"' "$RUN"/unhooked/*/stacks.jsonl
+	rm -r "$RUN"/trials/* "$RUN"/unhooked/*
+	"$OVTRACE" explain --resume "$RUN" --format=json >json
+	is_true '.results[0] | .profiled_trials == 1 and .unhooked_trials == 1' json
 	# A single run's total includes the hooks, so they are a cause.
 	"$OVTRACE" stat --explain --json json -- ./flood
 	is_true '.explanation | (.causes[] | select(.cause | endswith("hooks")).cpu_ns) > 0.02 * .cpu_ns' json

@@ -40,7 +40,7 @@ void binaries_free(struct binaries *binaries)
 	copied_pages_free(binaries->copied_pages);
 	g_ptr_array_unref(binaries->versions);
 	g_hash_table_unref(binaries->latest);
-	symbol_files_make_room(binaries->files);
+	symbol_files_release(binaries->files);
 	g_free(binaries);
 }
 
@@ -62,10 +62,12 @@ static bool is_since(struct statx_timestamp time, int64_t since_ns)
 	return age_ns < (uint64_t)(clock_now_ns() - since_ns);
 }
 
-/* Not by ctime, since a program may unlink a library that it has just mapped. */
+/* `cp -p` changes only the ctime. So does unlinking, as a program may do with a mapped library. */
 static bool was_written_since(const struct statx *status, int64_t since_ns)
 {
-	return is_since(status->stx_mtime, since_ns) || is_since(status->stx_btime, since_ns);
+	return status->stx_nlink ? is_since(status->stx_ctime, since_ns)
+				 : is_since(status->stx_mtime, since_ns) ||
+					   is_since(status->stx_btime, since_ns);
 }
 
 /* Returns @handle, or closes it and returns -1. */

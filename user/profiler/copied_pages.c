@@ -119,6 +119,8 @@ static void try_file(struct copied_pages *pages, const char *link)
 		*binary = found;
 	else if (!have_same_names(binary, &found))
 		*binary = (struct binary){ NULL, g_intern_static_string(AMBIGUOUS), 0 };
+	else if (binary->unnamed != found.unnamed)
+		binary->unnamed = g_intern_static_string(AMBIGUOUS);
 }
 
 /* The processes that run a payload share the Sentry's descriptors. */

@@ -191,7 +191,7 @@ static bool collect_calls(struct hooks *hooks)
 
 struct losses hooks_detach(struct hooks *hooks)
 {
-	/* Without the hook on entry, each failed call would pass for a refused one. */
+	/* Without the hook on entry, each call would pass for a refused one. */
 	hooks->bpf->bss->counts_calls = false;
 	g_ptr_array_set_size(hooks->links, 0);
 	hooks_drain(hooks);

@@ -9,21 +9,26 @@
 #define END_BYTES 4096
 
 struct symbol_files {
-	GHashTable *by_contents;
+	GHashTable *in_use, *released; /* by contents */
 };
+
+static GHashTable *files_by_contents(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				     (GDestroyNotify)elf_file_free);
+}
 
 struct symbol_files *symbol_files_new(void)
 {
-	struct symbol_files *files = g_new(struct symbol_files, 1);
+	struct symbol_files files = { files_by_contents(), files_by_contents() };
 
-	files->by_contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						   (GDestroyNotify)elf_file_free);
-	return files;
+	return g_memdup2(&files, sizeof(files));
 }
 
 void symbol_files_free(struct symbol_files *files)
 {
-	g_hash_table_unref(files->by_contents);
+	g_hash_table_unref(files->in_use);
+	g_hash_table_unref(files->released);
 	g_free(files);
 }
 
@@ -62,17 +67,28 @@ const struct elf_file *symbol_files_read(struct symbol_files *files, int fd,
 	g_autofree char *checksum = checksum_of_ends(fd, status->stx_size);
 	g_autofree char *key = g_strdup_printf("%s %llu %lld", checksum, status->stx_size,
 					       status->stx_nlink ? status->stx_mtime.tv_sec : 0);
-	struct elf_file *file = g_hash_table_lookup(files->by_contents, key);
+	struct elf_file *file = g_hash_table_lookup(files->in_use, key);
+	g_autofree char *old_key = NULL;
 
-	if (!file) {
+	if (file)
+		return file;
+	if (!g_hash_table_steal_extended(files->released, key, (void **)&old_key, (void **)&file)) {
+		/* Whether a file gets its names must not depend on the trials before. */
+		if (status->stx_size > (MOST_TABLE_BYTES - symbol_tables_bytes()) / 2 ||
+		    symbol_tables_bytes() > MOST_TABLE_BYTES / 2)
+			g_hash_table_remove_all(files->released);
 		file = elf_file_read(fd, DEBUG_FOLDER);
-		g_hash_table_insert(files->by_contents, g_steal_pointer(&key), file);
 	}
+	g_hash_table_insert(files->in_use, g_steal_pointer(&key), file);
 	return file;
 }
 
-void symbol_files_make_room(struct symbol_files *files)
+static gboolean move_to(void *key, void *file, void *table)
 {
-	if (symbol_tables_bytes() > MOST_TABLE_BYTES / 2)
-		g_hash_table_remove_all(files->by_contents);
+	return g_hash_table_insert(table, key, file);
+}
+
+void symbol_files_release(struct symbol_files *files)
+{
+	g_hash_table_foreach_steal(files->in_use, move_to, files->released);
 }

@@ -18,5 +18,5 @@ int handle_open(int handle);
 
 const struct elf_file *symbol_files_read(struct symbol_files *files, int fd,
 					 const struct statx *status);
-/* If they take much of the room for symbols, frees what symbol_files_read() has returned. */
-void symbol_files_make_room(struct symbol_files *files);
+/* What symbol_files_read() has returned is no longer used, and may give way to other files. */
+void symbol_files_release(struct symbol_files *files);

@@ -17,22 +17,22 @@ struct outcome {
 	int64_t wall_ns;
 };
 
-/* @outcome stays as it is if the trial was finished before the run was resumed. */
 static bool record_profiled(const struct run *run, const struct planned_trial *trial,
 			    struct outcome *outcome, GError **error)
 {
 	g_autofree char *finished = recorded_trial_folder(run, trial);
 	g_autofree char *all = g_path_get_dirname(finished);
 
-	if (g_file_test(finished, G_FILE_TEST_EXISTS))
-		return true;
 	if (!run_dir_make_folder(all, error))
 		return false;
 	for (int attempt = 1;; attempt++) {
 		g_autoptr(result_t) result = NULL;
 		int64_t began_ns;
 
-		if (!cooldown_wait(run->run_context->cpus, trial->bench_case, error))
+		/* One from before a resume is run again too, since it decides what follows it. */
+		if ((g_file_test(finished, G_FILE_TEST_EXISTS) &&
+		     !trial_folder_set_aside(finished, error)) ||
+		    !cooldown_wait(run->run_context->cpus, trial->bench_case, error))
 			return false;
 		began_ns = clock_now_ns();
 		result = recorded_trial_run(run, trial, error);
@@ -43,15 +43,13 @@ static bool record_profiled(const struct run *run, const struct planned_trial *t
 			(struct outcome){ result->status == STATUS_OK, clock_now_ns() - began_ns };
 		if (result->status != STATUS_INVALID || attempt == PROFILED_ATTEMPTS)
 			return true;
-		if (!trial_folder_set_aside(finished, error))
-			return false;
 	}
 }
 
 bool profiling_run(struct profiling *profiling, const struct run *run, struct planned_trial trial,
 		   GError **error)
 {
-	struct outcome outcome = { 0 };
+	struct outcome outcome;
 	unsigned int stride;
 
 	if (!run->settings.profiled || trial.block < profiling->due_block)
