@@ -41,12 +41,15 @@ bench: all $(TEST_PROGRAMS) $(TEST_PRODUCTS)
 
 C_FILES := $(shell find bpf user workloads tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#!.*(bash|bats|/sh)$$|^\# shellcheck shell=' .ci scripts tests workloads 2>/dev/null)
-TIDY_STAMPS := $(patsubst %,$(OUT)/lint/%.ok,$(filter %.c,$(C_FILES)))
+TIDY_STAMPS := $(patsubst %,$(OBJ)/lint/%.ok,$(filter %.c,$(C_FILES)))
 
-$(OUT)/lint/%.c.ok: %.c .clang-tidy | $(GENERATED)
+TIDY_FLAGS = $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(USER_FLAGS) -Iworkloads)
+
+# clang-tidy writes no list of headers, and a changed header can break a file that passed.
+$(OBJ)/lint/%.c.ok: %.c .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(if $(filter %.bpf.c,$<),$(BPF_FLAGS),$(USER_FLAGS) -Iworkloads) \
-		>$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(CLANG) $(TIDY_FLAGS) -w -M -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 lint: $(TIDY_STAMPS)

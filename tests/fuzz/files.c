@@ -33,7 +33,7 @@ static void read_stacks(const char *path)
 	g_setenv("OVTRACE_PATH", ".", false);
 	causes = causes ?: causes_load(NULL);
 	profile = profile_new(causes);
-	profile_begin_trial(profile, owners, 0, 2);
+	profile_begin_trial(profile, owners, 0, 2, USE_ALL);
 	check_outcome(stack_file_replay(path, profile_add, profile, &error), &error);
 	profile_end_trial(profile);
 	explanation->roles[ROLE_UNKNOWN].cpu_ns = 1e9;

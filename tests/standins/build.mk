@@ -9,7 +9,7 @@ $(GEN)/shim.pb-c.c $(GEN)/shim.pb-c.h &: tests/standins/shim.proto
 	@mkdir -p $(@D)
 	protoc-c --proto_path=$(<D) --c_out=$(GEN) $<
 
-$(STANDIN_OBJECTS) $(patsubst %,$(OUT)/lint/%.ok,$(wildcard tests/standins/*.c)): | $(GEN)/shim.pb-c.h
+$(STANDIN_OBJECTS) $(patsubst %,$(OBJ)/lint/%.ok,$(wildcard tests/standins/*.c)): | $(GEN)/shim.pb-c.h
 
 $(OUT)/tests/standin: $(STANDIN_OBJECTS) $(OBJ)/libovtrace.a
 	@mkdir -p $(@D)

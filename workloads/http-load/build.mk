@@ -8,7 +8,7 @@ LLHTTP_FLAGS := -isystem $(LLHTTP_INCLUDE_DIR)
 LLHTTP_OBJECTS := $(addprefix $(OBJ)/llhttp/,api.o http.o llhttp.o)
 endif
 
-$(OBJ)/workloads/http-load/%.o $(OUT)/lint/workloads/http-load/%.ok: \
+$(OBJ)/workloads/http-load/%.o $(OBJ)/lint/workloads/http-load/%.ok: \
 	USER_FLAGS += -Iworkloads $(LLHTTP_FLAGS)
 
 $(LLHTTP_OBJECTS): $(OBJ)/llhttp/%.o: $(LLHTTP_SOURCE_DIR)/%.c

@@ -1,6 +1,6 @@
 HTTP_ORIGIN_OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(wildcard workloads/http-origin/*.c))
 
-$(OBJ)/workloads/http-origin/%.o $(OUT)/lint/workloads/http-origin/%.ok: USER_FLAGS += $(LLHTTP_FLAGS)
+$(OBJ)/workloads/http-origin/%.o $(OBJ)/lint/workloads/http-origin/%.ok: USER_FLAGS += $(LLHTTP_FLAGS)
 
 $(LIBEXEC)/http-origin: $(HTTP_ORIGIN_OBJECTS) $(LLHTTP_OBJECTS)
 	@mkdir -p $(@D)
