@@ -143,6 +143,7 @@ TEST(cpp_and_rust_names_read_as_in_their_source)
 	assert_demangled("_ZN3vmm6virtio3net7process17h0123456789abcdefE",
 			 "vmm::virtio::net::process");
 	assert_demangled("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar");
+	assert_demangled("_RNvC0_3bar", "::bar");
 	assert_demangled("_Z4sorti.isra.0", "sort");
 	assert_demangled("memcpy@@GLIBC_2.14", "memcpy");
 	assert_demangled("_Zebra", "_Zebra");
@@ -170,6 +171,16 @@ TEST(a_name_of_hundreds_of_megabytes_is_cut)
 
 	assert_true(g_str_has_prefix(name, "a::f::<fn(for<'a, 'b, "));
 	assert_int_equal(strlen(name), LONGEST_SYMBOL);
+}
+
+TEST(a_name_cut_in_a_word_that_is_not_ascii_leaks_nothing)
+{
+	g_autofree char *crate = g_strnfill(LONGEST_SYMBOL - strlen("::g"), 'a');
+	g_autofree char *symbol = g_strdup_printf("_RNvC%zu%su8gdel_5qa", strlen(crate), crate);
+	g_autofree char *cut = g_strconcat(crate, "::g", NULL);
+
+	assert_demangled("_RNvC1au8gdel_5qa", "a::gödel");
+	assert_demangled(symbol, cut);
 }
 
 TEST(the_tables_of_all_files_have_one_limit)
@@ -209,6 +220,7 @@ int main(void)
 		cmocka_unit_test(cpp_and_rust_names_read_as_in_their_source),
 		cmocka_unit_test(a_name_that_would_take_years_to_print_stays_mangled),
 		cmocka_unit_test(a_name_of_hundreds_of_megabytes_is_cut),
+		cmocka_unit_test(a_name_cut_in_a_word_that_is_not_ascii_leaks_nothing),
 		cmocka_unit_test(the_tables_of_all_files_have_one_limit),
 		cmocka_unit_test(system_calls_have_the_names_of_the_manual),
 	};

@@ -39,18 +39,28 @@ static char *without_suffix(const char *symbol)
 struct spelling {
 	char text[LONGEST_SYMBOL + 1];
 	size_t length;
+	bool is_rust;
 	jmp_buf full;
 };
+
+/* Rust's demangler hands over a name that is not ASCII in memory that it has yet to free. */
+static bool may_stop_at(const struct spelling *spelling, const char *part)
+{
+	return !spelling->is_rust || (g_ascii_ispunct(*part) && *part != '_');
+}
 
 /* A short symbol can spell gigabytes, and libiberty has no way to stop but this. */
 static void append(const char *part, size_t length, void *context)
 {
 	struct spelling *spelling = context;
 
+	/* An empty Rust name comes as NULL. */
+	if (!length)
+		return;
 	length = MIN(length, LONGEST_SYMBOL - spelling->length);
 	memcpy(spelling->text + spelling->length, part, length);
 	spelling->length += length;
-	if (spelling->length == LONGEST_SYMBOL)
+	if (spelling->length == LONGEST_SYMBOL && may_stop_at(spelling, part))
 		longjmp(spelling->full, 1);
 }
 
@@ -58,6 +68,7 @@ static bool spell(typeof(rust_demangle_callback) demangler, const char *symbol,
 		  struct spelling *spelling)
 {
 	spelling->length = 0;
+	spelling->is_rust = demangler == rust_demangle_callback;
 	if (setjmp(spelling->full))
 		return true;
 	return demangler(symbol, DMGL_NO_OPTS, append, spelling) && spelling->length;
