@@ -12,7 +12,8 @@ $(OBJ)/fuzzed/libovtrace.a: $(LIBRARY_SOURCES:%.c=$(OBJ)/fuzzed/%.o)
 	@rm -f $@
 	$(AR) qcs $@ $^
 
-$(FUZZERS): $(OUT)/%: $(OBJ)/fuzzed/%.o $(OBJ)/fuzzed/libovtrace.a
+$(FUZZERS): $(OUT)/%: $(OBJ)/fuzzed/%.o $(OBJ)/fuzzed/tests/fuzz/support/intern.o \
+		$(OBJ)/fuzzed/libovtrace.a
 	@mkdir -p $@.corpus
 	$(CLANG) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(USER_LIBS) -o $@
 
@@ -20,6 +21,8 @@ $(OUT)/tests/fuzz/symbols.corpus/library: tests/fuzz/symbols_seed.s
 	@mkdir -p $(@D)
 	$(CC) -shared -nostdlib -Wl,--build-id,-z,noseparate-code,-z,norelro,-z,noexecstack $< -o $@
 
+# Before 2.76, GLib's own allocator hides leaks.
+fuzz: export G_SLICE := always-malloc
 fuzz: $(FUZZERS) $(OUT)/tests/fuzz/symbols.corpus/library
 	@for fuzzer in $(FUZZERS); do \
 		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$$fuzzer- \
