@@ -20,6 +20,7 @@ expect_rows() {
 	[ "$status" -ne 77 ] || skip "${lines[-1]}"
 	[ "$status" -eq 0 ]
 	for file in before.json after.json; do
+		jq -c '[.sandboxes[] | [.id, .name, .runtime, .containers, .roles.unknown.cpu_ns]] | sort' $file | uniq
 		jq -se --argjson rows "$2" '(last.sandboxes | map([.name, .runtime, .containers]) | sort) == $rows and
 			([.[].sandboxes[] | [.id, .name, .runtime]] | unique | length) == ($rows | length) and
 			all(last.sandboxes[]; .roles.unknown.cpu_ns == 0)' $file
