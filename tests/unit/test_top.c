@@ -8,7 +8,9 @@
 #include "unit.h"
 #include "view/top/columns.h"
 
+#include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -186,6 +188,64 @@ TEST(a_bundle_is_not_read_through_links_or_pipes_or_for_another_user)
 	assert_false(bundle_read_names(&bundle, "web", &names));
 }
 
+static void write_docker_shim(const struct scratch *scratch)
+{
+	scratch_write(scratch, "1/status", "Uid:\t0");
+	scratch_write(
+		scratch, "1/cwd/config.json",
+		"{\"mounts\": [{\"destination\": \"/etc/hosts\", \"source\": \"/id/hosts\"}]}");
+}
+
+/* As when the shim ends between the two files: its root is no longer to be had. */
+TEST(a_name_that_went_with_its_shim_is_asked_of_the_next)
+{
+	g_autoptr(scratch_t) scratch = scratch_new();
+	struct bundle bundle = { engines_find_shim(engines, "containerd-shim"), scratch->path, 1,
+				 NULL };
+	struct bundle_names names = { 0 };
+
+	write_docker_shim(scratch);
+	assert_false(bundle_read_names(&bundle, "id", &names));
+	scratch_write(scratch, "1/root/id/hosts", "");
+	assert_true(bundle_read_names(&bundle, "id", &names));
+	assert_null(names.text[ANNOTATION_NAME]);
+}
+
+static void *rename_until_gone(void *scratch)
+{
+	g_autofree char *one = g_build_filename(scratch, "one", NULL);
+	g_autofree char *two = g_build_filename(scratch, "two", NULL);
+
+	while (!renameat2(AT_FDCWD, one, AT_FDCWD, two, RENAME_EXCHANGE))
+		continue;
+	return NULL;
+}
+
+TEST(a_name_is_read_while_other_files_are_renamed)
+{
+	g_autoptr(scratch_t) scratch = scratch_new();
+	struct bundle bundle = { engines_find_shim(engines, "containerd-shim"), scratch->path, 1,
+				 NULL };
+	GThread *renamer;
+	int unnamed = 0;
+
+	write_docker_shim(scratch);
+	scratch_write(scratch, "1/root/id/config.v2.json", "{\"Name\": \"/web\"}");
+	scratch_write(scratch, "one", "");
+	scratch_write(scratch, "two", "");
+	renamer = g_thread_new("renamer", rename_until_gone, scratch->path);
+	for (int i = 0; i < 1000; i++) {
+		struct bundle_names names = { 0 };
+
+		bundle_read_names(&bundle, "id", &names);
+		unnamed += g_strcmp0(names.text[ANNOTATION_NAME], "web") != 0;
+		bundle_names_clear(&names);
+	}
+	assert_int_equal(unlink(scratch_path(scratch, "one")), 0);
+	g_thread_join(renamer);
+	assert_int_equal(unnamed, 0);
+}
+
 TEST(a_cell_never_outgrows_its_column)
 {
 	char cell[CELL_BYTES];
@@ -208,6 +268,8 @@ int main(void)
 		cmocka_unit_test(a_new_sandbox_appears_under_its_final_runtime_with_all_its_costs),
 		cmocka_unit_test(threads_add_up_to_their_process_and_ended_processes_to_their_name),
 		cmocka_unit_test(a_bundle_is_not_read_through_links_or_pipes_or_for_another_user),
+		cmocka_unit_test(a_name_that_went_with_its_shim_is_asked_of_the_next),
+		cmocka_unit_test(a_name_is_read_while_other_files_are_renamed),
 		cmocka_unit_test(a_cell_never_outgrows_its_column),
 	};
 

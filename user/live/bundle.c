@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "host/proc/kernel_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
@@ -11,6 +12,8 @@
 
 #define FILE_LIMIT_BYTES (4 << 20)
 #define NAME_LIMIT_BYTES 253
+/* The kernel gives up on a ".." within a root when anything on the host is renamed or mounted. */
+#define MAX_LOOKUPS 1000
 
 void bundle_names_clear(struct bundle_names *names)
 {
@@ -28,8 +31,12 @@ static int find(const struct bundle *bundle, const char *path)
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC | O_NOFOLLOW,
 				.resolve =
 					RESOLVE_NO_MAGICLINKS | (absolute ? RESOLVE_IN_ROOT : 0) };
+	int found, lookups = 0;
 
-	return syscall(SYS_openat2, start, path, &how, sizeof(how));
+	do
+		found = syscall(SYS_openat2, start, path, &how, sizeof(how));
+	while (found < 0 && errno == EAGAIN && ++lookups < MAX_LOOKUPS);
+	return found;
 }
 
 static bool is_for_shim(const struct bundle *bundle, const struct stat *status)
@@ -69,6 +76,13 @@ static char *copy_name(const char *value)
 	return value && *value ? g_strndup(value, NAME_LIMIT_BYTES) : NULL;
 }
 
+static bool shim_lives(const struct bundle *bundle)
+{
+	auto_fd int root = find(bundle, "/");
+
+	return root >= 0;
+}
+
 static char *read_name_file(const struct bundle *bundle, const cJSON *spec, const char *id)
 {
 	const struct name_file *name_file = &bundle->engine->name_file;
@@ -106,10 +120,12 @@ bool bundle_read_names(const struct bundle *bundle, const char *id, struct bundl
 	g_autoptr(cJSON) spec = read_json(bundle, bundle->path ?: ".", "config.json");
 
 	take_annotations(bundle->engine, spec, names);
-	if (bundle->engine->name_file.path && !names->text[ANNOTATION_NAME] &&
-	    !names->text[ANNOTATION_POD_ID])
-		names->text[ANNOTATION_NAME] = read_name_file(bundle, spec, id);
-	return spec;
+	if (!spec || !bundle->engine->name_file.path || names->text[ANNOTATION_NAME] ||
+	    names->text[ANNOTATION_POD_ID])
+		return spec;
+	names->text[ANNOTATION_NAME] = read_name_file(bundle, spec, id);
+	/* containerd's first shim only starts the second, and may end between the two files. */
+	return names->text[ANNOTATION_NAME] || shim_lives(bundle);
 }
 
 bool bundle_read_names_beside(const struct bundle *bundle, const char *id,

@@ -18,7 +18,7 @@ struct bundle_names {
 };
 
 void bundle_names_clear(struct bundle_names *names);
-/* False, with @names untouched, if the bundle or its shim is gone. */
+/* Fills in what @names lacks. False if the bundle or its shim is gone, so that more may be had. */
 bool bundle_read_names(const struct bundle *bundle, const char *id, struct bundle_names *names);
 /* The same for another sandbox's bundle, which lies beside this one. */
 bool bundle_read_names_beside(const struct bundle *bundle, const char *id,
