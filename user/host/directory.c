@@ -1,36 +1,28 @@
 #include "host/directory.h"
 
 #include "base/fd.h"
+#include "base/lookup.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 /* A walk holds a descriptor for each level. */
 #define MAX_DEPTH 64
 
-static int open_resolving(int parent, const char *path, int flags, uint64_t resolve)
-{
-	struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = resolve };
-
-	return syscall(SYS_openat2, parent, path, &how, sizeof(how));
-}
-
 int directory_open_beneath(int parent, const char *path, int flags)
 {
-	return open_resolving(parent, path, flags,
-			      RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
+	return lookup_open(parent, path, flags,
+			   RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
 }
 
 int directory_open_parent(const char *path)
 {
 	g_autofree char *parent = g_path_get_dirname(path);
 
-	return open_resolving(AT_FDCWD, parent, O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
+	return lookup_open(AT_FDCWD, parent, O_PATH | O_DIRECTORY, RESOLVE_NO_SYMLINKS);
 }
 
 GPtrArray *directory_list(int directory)

@@ -2,18 +2,14 @@
 
 #include "base/fd.h"
 #include "base/json.h"
+#include "base/lookup.h"
 #include "host/proc/kernel_file.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #define FILE_LIMIT_BYTES (4 << 20)
 #define NAME_LIMIT_BYTES 253
-/* The kernel gives up on a ".." within a root when anything on the host is renamed or mounted. */
-#define MAX_LOOKUPS 1000
 
 void bundle_names_clear(struct bundle_names *names)
 {
@@ -28,15 +24,9 @@ static int find(const struct bundle *bundle, const char *path)
 	g_autofree char *link =
 		g_strdup_printf("%s/%d/%s", bundle->proc, bundle->shim, absolute ? "root" : "cwd");
 	auto_fd int start = open(link, O_PATH | O_CLOEXEC);
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC | O_NOFOLLOW,
-				.resolve =
-					RESOLVE_NO_MAGICLINKS | (absolute ? RESOLVE_IN_ROOT : 0) };
-	int found, lookups = 0;
 
-	do
-		found = syscall(SYS_openat2, start, path, &how, sizeof(how));
-	while (found < 0 && errno == EAGAIN && ++lookups < MAX_LOOKUPS);
-	return found;
+	return lookup_open(start, path, O_PATH | O_NOFOLLOW,
+			   RESOLVE_NO_MAGICLINKS | (absolute ? RESOLVE_IN_ROOT : 0));
 }
 
 static bool is_for_shim(const struct bundle *bundle, const struct stat *status)

@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/lookup.h"
 #include "profiler/copied_pages.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 
 /* A file can be written anew in its place, and a new one often gets the inode of the old. */
 struct version {
@@ -95,10 +94,9 @@ static int find_under(pid_t pid, const char *top, const char *path)
 {
 	g_autofree char *top_path = g_strdup_printf("/proc/%d/%s", pid, top);
 	auto_fd int root = open(top_path, O_PATH | O_NOFOLLOW | O_DIRECTORY | O_CLOEXEC);
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
 
-	return root < 0 ? -1 : syscall(SYS_openat2, root, path, &how, sizeof(how));
+	return root < 0 ? -1
+			: lookup_open(root, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
 }
 
 /* A shim works in its container's bundle, where the root outlasts the container's processes. */

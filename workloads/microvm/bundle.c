@@ -6,13 +6,12 @@
 #include "machine.h"
 
 #include "base/fd.h"
+#include "base/lookup.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 /* virtiofsd acts as any user of the guest, and the monitor makes the tap. */
@@ -166,10 +165,9 @@ static bool has_option(const cJSON *mount, const char *wanted)
 /* runc would follow an image's link from the monitor's root, out of the guest's. */
 static bool crosses_link(const char *root, const char *path)
 {
-	const struct open_how how = { .flags = O_PATH | O_CLOEXEC,
-				      .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS };
 	auto_fd int folder = open(root, O_PATH | O_CLOEXEC);
-	auto_fd int found = (int)syscall(SYS_openat2, folder, path, &how, sizeof(how));
+	auto_fd int found =
+		lookup_open(folder, path, O_PATH, RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS);
 
 	return found < 0 && errno == ELOOP;
 }
